@@ -38,7 +38,7 @@ describe('a sign of metrics', () => {
         {
           hop: 'listen',
           reason: 'nothing shows that container app of Deployment/shop/cart has metrics on port 8080',
-          settle: `once you have seen the metrics, annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml, with "object": "KIND/NAMESPACE/NAME" added`,
+          settle: `check that the pod serves metrics, and then annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (mode tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml and add "object": "KIND/NAMESPACE/NAME"`,
         },
       ],
     });

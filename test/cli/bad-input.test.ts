@@ -61,7 +61,7 @@ describe('one line gives the file, the line and the cause for', () => {
     expect(await refusalOf('', ['check', file])).toBe(`${file}: no such file or directory`);
     symlinkSync('nowhere', file);
     expect(await refusalOf('', ['fix', folder])).toBe(`${file}: no such file or directory`);
-    const reason = 'this cannot be read: no such file or directory; mend the link or its rights, or exclude it';
+    const reason = 'this cannot be read: no such file or directory; fix the link or the permissions, or exclude it';
     expect((await reportOf('', folder)).notFollowed).toEqual([{ object: file, reason }]);
   });
 

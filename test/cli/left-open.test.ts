@@ -140,7 +140,7 @@ describe('what is not followed', () => {
     const [, section] = (await run(['check', '.'])).stdout.split('\n\n');
     expect(section.split('\n').slice(6)).toEqual([
       '  1 more (file or folder); explain and --format json list them all',
-      '  z: this kustomization is not built, as neither kustomize nor kubectl is on the PATH; run: kustomize build z | cdk8s-scrape check -',
+      '  z: this kustomization is not built, because neither kustomize nor kubectl is on the PATH; run: kustomize build z | cdk8s-scrape check -',
     ]);
   });
 

@@ -42,9 +42,9 @@ describe("another tool's file", () => {
     [
       'main.jsonnet',
       JSONNET,
-      'this is Jsonnet, which is not evaluated; check the manifests that jsonnet or tk makes of it',
+      'this is Jsonnet, which is not evaluated; check the manifests that jsonnet or tk generates from it',
     ],
-    ['a.yaml.j2', MONITOR, 'this is an unrendered template; check what its tool renders from it'],
+    ['a.yaml.j2', MONITOR, 'this is an unrendered template; render it, and check the output'],
     ['prometheus.yml', CONFIG, JOBS],
     ['config.alloy', 'prometheus.scrape "a" {}', JOBS],
   ])('is listed: %s', async (object, text, reason) => {
@@ -77,7 +77,7 @@ describe('a broken file with no sign of a manifest', () => {
 
   test('is listed', async () => {
     workIn({ 'a.yaml': 'a: [\n', 'app.yaml': WORKING });
-    const reason = `this cannot be parsed (${FAULT}); mend it, or exclude it`;
+    const reason = `this cannot be parsed (${FAULT}); fix the file, or exclude it`;
     expect((await reportOf('', '.')).notFollowed).toEqual([{ object: 'a.yaml', reason }]);
   });
 
@@ -93,13 +93,13 @@ test.skipIf(process.platform === 'win32').each([
     '../app.yaml',
     'it loads a file from outside its folder; run: kustomize build --load-restrictor LoadRestrictionsNone',
   ],
-  ['own.yaml', 'kustomize failed on it; run: kustomize build'],
+  ['own.yaml', 'kustomize failed; run: kustomize build'],
 ])('a build that fails with the resource %s has a command that can work', async (resource, why) => {
   const PATH = folderOf({});
   writeFileSync(join(PATH, 'kustomize'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
   workIn({ 'app.yaml': WORKING, 'a/own.yaml': '', 'a/kustomization.yaml': `namespace: a\nresources: [${resource}]` });
   expect((await run(['check', '.'], '', { env: { PATH } })).stdout).toContain(
-    `\n  a: this kustomization is not built, as ${why} a | cdk8s-scrape check -\n`,
+    `\n  a: this kustomization is not built, because ${why} a | cdk8s-scrape check -\n`,
   );
 });
 

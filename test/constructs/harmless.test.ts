@@ -107,7 +107,7 @@ describe('for Alloy', () => {
   });
 
   test.each([
-    [{ targetLabel: 'a.b', replacement: 'c' }, /"a.b" is not a label name/],
+    [{ targetLabel: 'a.b', replacement: 'c' }, /"a.b" is not a valid label name/],
     [
       { action: 'keep', sourceLabels: ['__meta_kubernetes_endpointslice_port_name'], regex: 'metrics' },
       /EndpointSlice/,

@@ -106,7 +106,7 @@ describe("a guess is not the user's statement", () => {
   test.each([port(8080), port(8080, 'http')])('%j is unknown until the user names it', (only) => {
     expect(synth(withOnly(only)).verdicts).toEqual(['unknown']);
     expect(stderr.text).toMatch(
-      /^wired .*to settle: once you have seen the metrics of Deployment\/ops\/theirs, say so in its Scrape with port: 8080$/ms,
+      /^wired .*to find out: once you have seen the metrics of Deployment\/ops\/theirs, say so in its Scrape with port: 8080$/ms,
     );
     expect(synth(withOnly(only, {}, { port: 8080 })).verdicts).toEqual(['up']);
   });

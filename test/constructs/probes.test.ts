@@ -107,7 +107,7 @@ test.each([
   [{ proberAddress: 'a.b:9115' }, /prober and proberAddress are both given/],
   [{ prober: undefined, proberAddress: 'blackbox:9115' }, /write blackbox.NAMESPACE.svc/],
   [{ prober: undefined, proberAddress: 'http://a.b:9115' }, /give only the host and port/],
-  [{ followRedirects: false }, /cannot express followRedirects; the operator's CRDs before 0.88 lack it/],
+  [{ followRedirects: false }, /cannot express followRedirects; the operator's CRDs before 0.88 lack this field/],
   [{ port: 9115 }, /no such TCP port; set port or portName to one of 80 \(http\)/],
   [{ podTargetLabels: ['a'] }, /podTargetLabels applies to pods or Services, and a Probe selects none/],
 ])('what cannot work throws: %#', (props, error) => {

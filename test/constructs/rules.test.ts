@@ -134,8 +134,8 @@ describe('MetricsRules', () => {
   });
 
   test.each([
-    [{ expr: 'sum(up' }, /^chart\/rules: the expr of Down is not valid PromQL: it ends too soon/],
-    [{ expr: 'up{job=web} == 0' }, /after `up{job=` it cannot go on with `web} == 0`/],
+    [{ expr: 'sum(up' }, /^chart\/rules: the expr of Down is not valid PromQL: the expression ends too soon/],
+    [{ expr: 'up{job=web} == 0' }, /unexpected `web} == 0` after `up{job=`/],
     [{ expr: 0 }, /rules\[0\].expr is 0; pass a PromQL expression/],
     [{ for: '5m' }, /for is not an option of rules\[0\]; use duration$/],
     [{ duration: '5m' }, /rules\[0\].duration is "5m"; pass a Duration/],
@@ -202,7 +202,10 @@ describe('groups', () => {
     [second({ limit: 10 }), /limit is not an option of group "nodes"/],
     [secondRule({ expr: 'sum(' }), /group "nodes", rule "Full": the expr of Full is not valid PromQL/],
     [secondRule({ for: '5m' }), /group "nodes", rule "Full": for is not an option of rules\[0\]; use duration/],
-    [{ ...secondRule({ keepFiringFor: Duration.hours(1) }), collectors: [GOOGLE] }, /group "nodes": Google.* of Full/],
+    [
+      { ...secondRule({ keepFiringFor: Duration.hours(1) }), collectors: [GOOGLE] },
+      /group "nodes": Full has keepFiringFor, which Google/,
+    ],
   ])('mistake %# throws', (props, message) => {
     expect(() => withGroups(props)).toThrow(message);
   });
@@ -239,10 +242,10 @@ describe('MetricsQL', () => {
   });
 
   test.each([
-    [' # nothing', /not valid MetricsQL: it is empty/],
+    [' # nothing', /not valid MetricsQL: the expression is empty/],
     ['sum(rate(a[5m]) default 0', /add the missing \)/],
-    ['rate(a[5m)) default 0', /after `rate\(a\[5m` it cannot go on with `\)\) default 0`/],
-    ['up)', /cannot go on with `\)`/],
+    ['rate(a[5m)) default 0', /unexpected `\)\) default 0` after `rate\(a\[5m`/],
+    ['up)', /unexpected `\)`/],
     ['up{job="a\\"}', /the string "a\\"} is not closed/],
     ['up{job=~"(a"}', /the regex for job is refused/],
   ])('%s throws', (expr, message) => {

@@ -152,7 +152,7 @@ describe('no option is dropped in silence', () => {
 
   test('nor in the monitor that VictoriaMetrics converts', () => {
     expect(() => on([KPS, VICTORIA], { labelLimit: 50 })).toThrow(
-      /converts the monitor without its labelLimit; remove it/,
+      /converts the monitor without its labelLimit; remove the field/,
     );
   });
 });
@@ -192,7 +192,7 @@ describe('Google', () => {
 
   test('refuses a port that is used twice', () => {
     expect(() => appOn(GOOGLE).scrape.addEndpoint({ path: '/other' })).toThrow(
-      /port metrics is used twice, so the API server would refuse.*; move that endpoint/,
+      /port metrics is used twice, so the API server would refuse.*; move this endpoint/,
     );
   });
 
@@ -236,10 +236,10 @@ describe('Google', () => {
   });
 
   test.each([
-    [{ keepFiringFor: Duration.minutes(1) }, /keepFiringFor of Slow; remove it/],
-    [{ labels: { cluster: 'a' } }, /label cluster.*; remove or rename it/],
-    [{ expr: 'up{namespace="other"}' }, /own namespace alone; remove that matcher/],
-    [{ expr: 'up{namespace=~"ops"}' }, /own namespace alone; remove that matcher/],
+    [{ keepFiringFor: Duration.minutes(1) }, /Slow has keepFiringFor.*; remove keepFiringFor/],
+    [{ labels: { cluster: 'a' } }, /label cluster.*; remove or rename the label/],
+    [{ expr: 'up{namespace="other"}' }, /only their own namespace; remove that matcher/],
+    [{ expr: 'up{namespace=~"ops"}' }, /only their own namespace; remove that matcher/],
   ])('refuses the rule %j', (fields, error) => {
     expect(
       () => new MetricsRules(newChart(), 'rules', { rules: [{ ...RULES[0], ...fields }], collectors: [GOOGLE] }),
@@ -251,7 +251,7 @@ describe('Azure', () => {
   test('gets its label limits, and refuses looser ones', () => {
     const { spec } = synth(on(AZURE, { labelLimit: 40 }).chart).one('ServiceMonitor');
     expect(spec).toMatchObject({ labelLimit: 40, labelNameLengthLimit: 511, labelValueLengthLimit: 1023 });
-    expect(() => on(AZURE, { labelLimit: 64 })).toThrow(/Azure drops each series that passes 63; use 63 or less/);
+    expect(() => on(AZURE, { labelLimit: 64 })).toThrow(/Azure drops each series that exceeds 63; use 63 or less/);
   });
 
   test('may read the Secrets of the namespace only where it needs one', () => {
@@ -270,7 +270,7 @@ describe('VictoriaMetrics', () => {
 
   test('throws on a timeout that it would cut', () => {
     expect(() => on(VICTORIA, { timeout: Duration.seconds(25) })).toThrow(
-      /cuts scrapeTimeout 25s to the interval of 20s; lower/,
+      /lowers scrapeTimeout 25s to the interval of 20s; lower/,
     );
   });
 });
@@ -324,7 +324,7 @@ describe('annotations', () => {
     [
       'a second endpoint',
       () => appOn(CHART).scrape.addEndpoint({ path: '/b' }),
-      /a second endpoint; give it a Scrape and a Service/,
+      /a second endpoint; give that endpoint its own Scrape and Service/,
     ],
     ['pods that may not change', () => appOn(CHART, { via: ScrapeVia.POD }), /may not be changed.*; remove via/],
     ['metadata', () => appOn(CHART, { monitorMetadata: { name: 'a' } }), /remove monitorMetadata/],
@@ -364,7 +364,7 @@ describe('annotations', () => {
 describe('rules', () => {
   test.each([
     [AZURE, /rule group of Azure Monitor/],
-    [OTEL, /whatever stores its series/],
+    [OTEL, /the backend that stores its series/],
     [CHART, /the chart's values/],
   ])('throw where a stack takes none (%#)', (collector, error) => {
     const { chart, scrape } = on(collector, {}, PLAIN);

@@ -60,7 +60,7 @@ test.each([
     `check - ${flag}`,
     `${flag.split(' ')[0]} needs --live`,
   ]),
-  ['check --live --complete', '--complete does not go with --live'],
+  ['check --live --complete', '--complete cannot be used with --live'],
   ['check --live -A -n shop', 'contradict each other'],
   ['check --live --wait 5', '--wait cannot be "5"'],
   ['check --live --wait 0s', '--wait cannot be "0s"'],
@@ -70,7 +70,7 @@ test.each([
   ['check --live --write', '--write is an option of fix'],
   ...['--write', '--annotate', '--format diff', '--wait 1m'].map((flag) => [
     `fix --live ${flag}`,
-    `${flag.split(' ')[0]} does not go with fix --live`,
+    `${flag.split(' ')[0]} cannot be used with fix --live`,
   ]),
   ['fix --live deploy', 'fix --live takes no files'],
 ])('%s is refused before kubectl is run', async (line, cause) => expect(await refusalWith(line)).toContain(cause));

@@ -241,7 +241,7 @@ describe('--wait', () => {
     expect(await live('check --wait 3s', change)).toMatchObject({
       status: 1,
       seconds: 3,
-      stderr: expect.stringMatching(`^cdk8s-scrape: not all is up: .*${cause}`),
+      stderr: expect.stringMatching(`^cdk8s-scrape: not every scrape is up: .*${cause}`),
     });
   });
 

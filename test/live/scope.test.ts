@@ -225,7 +225,7 @@ describe('the text', () => {
 
   test('the line counts the scrapes that no collector confirms', async () => {
     expect(await linesOf(neighbour('shop', 'till'), target(UNSCRAPED))).toEqual([
-      expect.stringContaining('1 going by the objects alone'),
+      expect.stringContaining('1 according to the objects alone'),
     ]);
   });
 

@@ -55,6 +55,6 @@ test('suppressions come from the config file, from one that is named, or from th
 
 test('a wrong property fails with its name, and no stack trace', async () => {
   const output = await synth(WORKING, 2, { properties: '{ failon: warning }' });
-  expect(output).toContain('cdk8s.yaml: properties.failon is not a key');
+  expect(output).toContain('cdk8s.yaml: properties.failon is not a known key');
   expect(output).not.toMatch(/^ +at /m);
 });

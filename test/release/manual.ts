@@ -30,8 +30,7 @@ export function commandsOf(root: string): string[] {
 }
 
 export function ruleIdsOf(root: string): string[] {
-  const [tables] = read(join(root, 'docs/rules.md')).match(/^## Rules$.*?^## /ms);
-  return [...tables.matchAll(/^\|[^|`]*`([a-z-]+)`/gm)].map(([, id]) => id);
+  return read(join(root, 'docs/rules.md')).match(/(?<=^### )[a-z-]+$/gm);
 }
 
 /** A value of `--collector` for each preset, with all its options. */

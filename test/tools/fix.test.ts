@@ -218,7 +218,7 @@ describe('a diff beside a credential', () => {
     const workload = anchored(withContainerLines('env: [{name: TOKEN, value: S3CR3TVALUE}]'));
     const text = asList(workload, MONITOR, ALIASING_POD);
     expect(await applied(text, ...tool)).not.toContain('not shown');
-    expect(readFileSync('fix.diff', 'utf8')).toContain('+(this line holds');
+    expect(readFileSync('fix.diff', 'utf8')).toContain('+(this line contains');
   });
 });
 

@@ -1,7 +1,7 @@
 /** Checks, makes the changes that are offered, and checks again, because one fix often uncovers the next fault. */
 import type { Checked } from '../../check/engine';
 import { type Change, distinctChanges } from '../../check/fixes/changes';
-import { formatFinding, type Paint, printable, summary } from '../../check/report/text';
+import { formatFinding, type Paint, summary } from '../../check/report/text';
 import { activeFindings, type Finding, type Report } from '../../check/results/report';
 import { givenObject } from '../../cluster/entry';
 import type { Manifest } from '../../cluster/remedy';
@@ -121,10 +121,9 @@ function annotated(object: unknown, lines: readonly string[]): unknown {
 /** What `fix` says on standard error: what it changed, and what is left. */
 export function formatMending({ mended, left, report }: Mending, paint: Paint, word = 'fixed'): string {
   const unsafe = left.filter(({ risk, whyLeft }) => risk && !whyLeft).length;
-  const remarkOn = (whyLeft?: string) => (whyLeft ? `\n  not fixed: ${printable(whyLeft)}` : '');
   const sections = [
     ...mended.map((finding) => formatFinding(finding, paint, paint('good', word))),
-    ...left.map((finding) => formatFinding(finding, paint) + remarkOn(finding.whyLeft)),
+    ...left.map((finding) => formatFinding(finding, paint)),
     ...(unsafe ? [`--unsafe-fixes would fix ${unsafe} more; read each risk above first`] : []),
     `${mended.length} ${word}; ${summary(report)}`,
   ];

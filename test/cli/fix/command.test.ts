@@ -29,6 +29,7 @@ test('it prints the input with the fault mended, and says what it did', async ()
     expect.stringMatching(new RegExp(`^fixed loopback-bind: Deployment/.* at <stdin>:${lineWith(BROKEN, FAULT)}$`)),
     expect.stringContaining('binds 127.0.0.1:8080'),
     '  fix: pass --metrics-bind-address=:8080',
+    expect.stringMatching(/^ {2}see: .*rules.md#loopback-bind$/),
     '',
     '1 fixed; 1 scrape: 1 up, 0 down, 0 unknown; 0 errors, 0 warnings',
     '',
@@ -249,7 +250,7 @@ describe('an unsafe change', () => {
   test('is made with the flag, which gives its risk', async () => {
     const { status, stdout, stderr } = await run(['fix', '--unsafe-fixes', ...args], input);
     expect([status, stdout]).toEqual([0, input.replace('team-b', 'kps')]);
-    expect(stderr).toMatch(/^fixed .*\n {2}risk: .*team-b[^\n]*\n\n1 fixed/s);
+    expect(stderr).toMatch(/^fixed .*\n {2}risk: .*team-b[^\n]*\n {2}see: \S+\n\n1 fixed/s);
   });
 
   test.each([['explain'], ...['text', 'json', 'sarif', 'github', 'junit'].map((name) => ['check', '--format', name])])(
