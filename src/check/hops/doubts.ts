@@ -38,10 +38,7 @@ function absentIn({ absent }: Problem) {
 }
 
 /** A variable in the name that was sought, or in the name of an object that may turn out to be the one. */
-function variableOfAbsent(
-  index: ClusterIndex,
-  { kind, namespace, name }: Record<'kind' | 'namespace' | 'name', string>,
-) {
+function variableOfAbsent(index: ClusterIndex, { kind, namespace, name }: NonNullable<ReturnType<typeof absentIn>>) {
   const patterns = [`${kind}/${namespace}/*`, `${kind}/*/${name}`, `${kind}/*/*`];
   return variableInField([namespace, name]) ?? firstOf(variablesOf(index).inIds, patterns);
 }
@@ -111,16 +108,13 @@ const variablesOf = perIndex(({ cluster, workloads }) => {
     return { kind: 'Secret', namespace, name: body.spec?.secretName ?? '' };
   });
   const starred = (part: string) => (variableInField(part) ? '*' : part);
+  const patternOf = ({ kind, namespace, name }: (typeof issued)[number]) =>
+    `${kind}/${starred(namespace)}/${starred(name)}`;
   // An object whose place is a variable may bring any of its labels to where they are sought.
   const labelsOf = (labels: Record<string, string>, place: string) =>
     Object.entries(labels).flatMap(([key, value]) => [[key, value] as const, [`${key}=${value}`, place] as const]);
   return {
-    inIds: byKey(
-      [...entries, ...issued].map(({ kind, namespace, name }) => [
-        `${kind}/${starred(namespace)}/${starred(name)}`,
-        [namespace, name],
-      ]),
-    ),
+    inIds: byKey([...entries, ...issued].map((one) => [patternOf(one), [one.namespace, one.name]])),
     inLabels: byKey(gather([...ofKinds('Service'), ...workloads], (one) => labelsOf(one.labels, one.namespace))),
     inNamespaceLabels: byKey(gather(ofKinds('Namespace'), (one) => labelsOf(one.labels, one.name))),
     inRights: inObjects('Role', 'ClusterRole', 'RoleBinding', 'ClusterRoleBinding'),

@@ -63,15 +63,10 @@ const hasProblem = ({ steps }: { readonly steps: readonly Step[] }) => steps.som
 
 export function follow(scrape: ScrapeContext): Followed {
   const followed = isListed(scrape.job.discovery.via) ? followList(scrape) : followHops(scrape);
-  if (!hasProblem(followed) && !followed.targets.some(hasProblem) && !followed.addresses.some(hasProblem))
-    return followed;
+  if (!hasProblem(followed) && !allTargetsOf(followed).some(hasProblem)) return followed;
+  const judge = (one: Outcome) => unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, one, undefined, []));
   // The targets of one prober share their outcomes.
-  const doubted = rejudged(
-    followed,
-    memoized((outcome: Outcome) =>
-      unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, outcome, undefined, [])),
-    ),
-  );
+  const doubted = rejudged(followed, memoized(judge));
   return { ...doubted, targets: namingOldPods(scrape.index, doubted.targets) };
 }
 
@@ -133,11 +128,8 @@ function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): Fol
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
     return !!gap || outcome.status !== 'fail';
   };
-  return {
-    target,
-    listener: leadsToPod(target.route) ? hopsToPod(scrape, target as PodTarget, passes) : undefined,
-    steps,
-  };
+  const listener = leadsToPod(target.route) ? hopsToPod(scrape, target as PodTarget, passes) : undefined;
+  return { target, listener, steps };
 }
 
 function hopsToPod(scrape: ScrapeContext, target: PodTarget, passes: Passes): Listener | undefined {
@@ -174,9 +166,6 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
 /** The same scrape, with another outcome for each of its steps and of its targets' steps. */
 export function rejudged(followed: Followed, judge: (outcome: Outcome) => Outcome): Followed {
   const targets = followed.targets.map((target) => withOutcomes(target, judge));
-  return {
-    ...withOutcomes(followed, judge),
-    targets,
-    addresses: followed.addresses.map((one) => withOutcomes(one, judge)),
-  };
+  const addresses = followed.addresses.map((address) => withOutcomes(address, judge));
+  return { ...withOutcomes(followed, judge), targets, addresses };
 }

@@ -2,12 +2,13 @@
 
 import type { Workload } from '../../cluster/workloads';
 import { COLLECTOR_KIND_NAMES } from '../../collectors/objects/catalogue';
-import { gather, own, unique } from '../../util/collections';
+import { own, unique } from '../../util/collections';
 import { type Outcome, SETTLE, unseen } from '../results/outcome';
 import type { Hop } from '../results/report';
 import type { ScrapeContext } from '../scrape/scrape-context';
 
 const RIGHTS = ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'];
+const STORES = ['Secret', 'ConfigMap'];
 const TARGETS = ['Service', 'Pod', 'Deployment', 'StatefulSet', 'DaemonSet'];
 const POLICIES = [
   ...['NetworkPolicy', 'CiliumNetworkPolicy', 'CiliumClusterwideNetworkPolicy'],
@@ -56,15 +57,11 @@ function groundsOf(
   hop?: Hop,
 ): Grounds {
   const ofCollector = collector ? [collector.account.namespace] : [];
-  const ofPods = unique(gather(workloads, ({ namespace }) => [namespace]));
+  const ofPods = unique(workloads.map(({ namespace }) => namespace));
   if (hop === 'network') return [POLICIES, [...ofCollector, ...ofPods]];
   if (hop === 'select' && collector && !collector.entry)
     return [COLLECTOR_KIND_NAMES.filter((kind) => kind === collector.kind), ofCollector];
-  if (hop === 'accept' && settle === SETTLE.complete)
-    return [
-      ['Secret', 'ConfigMap'],
-      [job.source.namespace, ...ofCollector],
-    ];
+  if (hop === 'accept' && settle === SETTLE.complete) return [STORES, [job.source.namespace, ...ofCollector]];
   if (problem?.rule.id === 'collector-not-managed') return [['Deployment'], [undefined]];
   const kinds = own(RESTS_ON, problem?.rule.id ?? '') ?? [];
   if (kinds.includes('Service'))

@@ -10,87 +10,73 @@ import type { Hop } from '../results/report';
 import { attachesNodes, discoveryRoleOf, rulesIn, type ScrapeContext } from '../scrape/scrape-context';
 import { RULES } from './port/rules';
 
-interface Feature {
-  readonly name: string;
-  readonly hop: Hop;
-  /** The version of Prometheus that brought it. */
-  readonly since: readonly [major: number, minor: number];
-  isUsed(scrape: ScrapeContext): unknown;
+type Version = readonly [major: number, minor: number];
+type Feature = readonly [since: Version, name: string, isUsed: (scrape: ScrapeContext) => unknown];
+
+/** For each hop, the features that it relies on, with the version of Prometheus that added each. */
+const FEATURES: Partial<Record<Hop, readonly Feature[]>> = {
+  discover: [
+    [[2, 35], 'discovery through the EndpointSlices of discovery.k8s.io/v1', usesSlices],
+    [[2, 35], 'node metadata for pods', attachesNodes],
+    [[2, 37], 'node metadata for Services', (scrape) => isViaServices(scrape) && attachesNodes(scrape)],
+  ],
+  match: [[[2, 9], 'the labels by which a selector tests presence', () => true]],
+  relabel: [
+    [[2, 10], "an endpoint's node and host name", usesLabel(/^__meta_kubernetes_endpoint_(node_name|hostname)$/)],
+    [[2, 25], 'the labels of Endpoints', usesLabel(/^__meta_kubernetes_endpoints_label/)],
+    [[2, 30], 'the interval and timeout as labels', usesLabel(/^__scrape_(interval|timeout)__$/)],
+    [[2, 38], "a container's image as a label", usesLabel(/^__meta_kubernetes_pod_container_image$/)],
+    [
+      [2, 46],
+      'the metadata of endpoints',
+      usesLabel(/^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/),
+    ],
+    [[2, 52], "an endpoint's node and zone", usesLabel(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/)],
+    [[2, 42], "a container's id as a label", usesLabel(/^__meta_kubernetes_pod_container_id$/)],
+    [[3, 0], "the labels of init containers among a Service's targets", usesInitContainerLabels],
+  ],
+  listen: [[[2, 26], 'followRedirects', ({ endpoint }) => endpoint.followRedirects === false]],
+  tls: [
+    [[2, 41], 'tlsConfig.maxVersion', ({ endpoint }) => endpoint.tls?.maxVersion],
+    [[2, 35], 'tlsConfig.minVersion', ({ endpoint }) => endpoint.tls?.minVersion],
+  ],
+  auth: [[[2, 26], 'authorization', usesAuthorization]],
+};
+
+function usesSlices(scrape: ScrapeContext): boolean {
+  return discoveryRoleOf(scrape) === 'endpointslice';
 }
 
-function labelFeature(pattern: RegExp, name: string, since: Feature['since']): Feature {
-  return { name, hop: 'relabel', since, isUsed: (scrape) => readsLabel(scrape, pattern) };
+function usesLabel(pattern: RegExp) {
+  return (scrape: ScrapeContext) =>
+    rulesIn(scrape, 'targetRules').some(({ sourceLabels = [], targetLabel = '' }) =>
+      [...sourceLabels, targetLabel].some((used) => pattern.test(used)),
+    );
 }
 
-function readsLabel(scrape: ScrapeContext, pattern: RegExp): boolean {
-  return rulesIn(scrape, 'targetRules').some(({ sourceLabels = [], targetLabel = '' }) =>
-    [...sourceLabels, targetLabel].some((used) => pattern.test(used)),
-  );
+function usesInitContainerLabels(scrape: ScrapeContext): boolean {
+  const pattern = scrape.routes.some(isOfInitContainer)
+    ? /^(container$|__meta_kubernetes_pod_container_)/
+    : /^__meta_kubernetes_pod_container_init$/;
+  return isViaServices(scrape) && usesLabel(pattern)(scrape);
 }
 
-const FEATURES: readonly Feature[] = [
-  { name: 'the labels by which a selector tests presence', hop: 'match', since: [2, 9], isUsed: () => true },
-  {
-    name: 'discovery through the EndpointSlices of discovery.k8s.io/v1',
-    hop: 'discover',
-    since: [2, 35],
-    isUsed: (scrape) => discoveryRoleOf(scrape) === 'endpointslice',
-  },
-  { name: 'node metadata for pods', hop: 'discover', since: [2, 35], isUsed: attachesNodes },
-  {
-    name: 'node metadata for Services',
-    hop: 'discover',
-    since: [2, 37],
-    isUsed: (scrape) => scrape.job.discovery.via === 'services' && attachesNodes(scrape),
-  },
-  labelFeature(/^__meta_kubernetes_endpoint_(node_name|hostname)$/, "an endpoint's node and host name", [2, 10]),
-  labelFeature(/^__meta_kubernetes_endpoints_label/, 'the labels of Endpoints', [2, 25]),
-  labelFeature(/^__scrape_(interval|timeout)__$/, 'the interval and timeout as labels', [2, 30]),
-  labelFeature(/^__meta_kubernetes_pod_container_image$/, "a container's image as a label", [2, 38]),
-  labelFeature(
-    /^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/,
-    'the metadata of endpoints',
-    [2, 46],
-  ),
-  labelFeature(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/, "an endpoint's node and zone", [2, 52]),
-  labelFeature(/^__meta_kubernetes_pod_container_id$/, "a container's id as a label", [2, 42]),
-  {
-    name: "the labels of init containers among a Service's targets",
-    hop: 'relabel',
-    since: [3, 0],
-    isUsed: (scrape) =>
-      scrape.job.discovery.via === 'services' &&
-      (readsLabel(scrape, /^__meta_kubernetes_pod_container_init$/) ||
-        (scrape.routes.some(isOfInitContainer) &&
-          readsLabel(scrape, /^(container$|__meta_kubernetes_pod_container_)/))),
-  },
-  {
-    name: 'followRedirects',
-    hop: 'listen',
-    since: [2, 26],
-    isUsed: ({ endpoint }) => endpoint.followRedirects === false,
-  },
-  { name: 'tlsConfig.maxVersion', hop: 'tls', since: [2, 41], isUsed: ({ endpoint }) => endpoint.tls?.maxVersion },
-  { name: 'tlsConfig.minVersion', hop: 'tls', since: [2, 35], isUsed: ({ endpoint }) => endpoint.tls?.minVersion },
-  {
-    name: 'authorization',
-    hop: 'auth',
-    since: [2, 26],
-    isUsed: ({ endpoint, scrapeClass }) =>
-      (endpoint.credentials && fieldName(endpoint, 'credentials') === 'authorization') || scrapeClass?.credentials,
-  },
-];
+function usesAuthorization({ endpoint, scrapeClass }: ScrapeContext) {
+  return (endpoint.credentials && fieldName(endpoint, 'credentials') === 'authorization') || scrapeClass?.credentials;
+}
+
+const isViaServices = ({ job }: ScrapeContext) => job.discovery.via === 'services';
 
 /** The outcome for a scrape that uses a feature at this hop which the collector's version of Prometheus lacks. */
 export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined {
   const version = scrape.collector?.settings.imageVersion ?? scrape.collector?.settings.version;
   if (!version || (isListed(scrape.job.discovery.via) && /^(discover|match|port)$/.test(hop))) return undefined;
   if (hop === 'port') return unseenInitContainers(scrape, version);
-  const feature = FEATURES.find((one) => one.hop === hop && isOlder(version, ...one.since) && one.isUsed(scrape));
-  return feature && unknown(`Prometheus ${version} lacks ${feature.name}`, upgradeTo(feature.since));
+  const [since, name] = FEATURES[hop]?.find(([since, , isUsed]) => isOlder(version, ...since) && isUsed(scrape)) ?? [];
+  return since && unknown(`Prometheus ${version} lacks ${name}`, upgradeTo(since));
 }
 
-function upgradeTo(version: Feature['since']): string {
+function upgradeTo(version: Version): string {
   return `run Prometheus ${version.join('.')} or later`;
 }
 
@@ -109,7 +95,7 @@ function isOfInitContainer(route: Route): route is PodRoute {
 function unseenInitContainers(scrape: ScrapeContext, version: string): Outcome | undefined {
   const { job, endpoint, routes } = scrape;
   const isViaPods = job.discovery.via === 'pods';
-  const since: Feature['since'] = isViaPods ? [2, 11] : [3, 0];
+  const since: Version = isViaPods ? [2, 11] : [3, 0];
   if (!isOlder(version, ...since) || endpoint.port?.service || endpoint.port?.number) return undefined;
   const unseen = routes.filter(isOfInitContainer).filter(({ servicePort }) => endpoint.port || !servicePort);
   const [first] = unseen;

@@ -153,8 +153,7 @@ function schemaDefects({ source, kind, endpoints }: InputJob): EndpointOutcome[]
 
 function unknownField(field: string, kind: string, fix: string): Problem {
   const message = `${field} is not a field of a ${kind}, so strict validation refuses the ${nounOf(kind)} and lenient validation drops the field`;
-  if (field.endsWith('File')) return RULES['unknown-field'](message, `refer to a Secret instead: ${SECRET_FIELDS}`);
-  return RULES['unknown-field'](message, fix);
+  return RULES['unknown-field'](message, field.endsWith('File') ? `refer to a Secret instead: ${SECRET_FIELDS}` : fix);
 }
 
 /** How the checker reports an objection to a setting of `entry`. */

@@ -7,15 +7,14 @@ import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
 import { isListed } from '../../../prometheus/job';
 import { isOlder } from '../../../prometheus/values';
-import { memoized } from '../../../util/collections';
+import { memoized, unique } from '../../../util/collections';
 import { showPath } from '../../../util/path';
-import { asWarning, fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { asWarning, fail, flawed, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector, notGranted } from '../../scrape/grants';
 import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
-import { mayFindMonitor } from './allocator';
 import { RULES } from './rules';
 
 const INGRESSES = [{ group: 'networking.k8s.io', resource: 'ingresses' }];
@@ -132,4 +131,30 @@ function mayWatch(
   // From 3.10 on, Prometheus has a client-go that fills its cache from a watch alone, if the API server allows that.
   const mayStream = !isOlder(collector.settings.version, 3, 10) && unlisted.every((one) => may('watch', one));
   return mayStream ? asWarning(outcome) : outcome;
+}
+
+/**
+ * The allocator passes over a kind that it may not list, and exits if it may not list and watch Namespaces:
+ * open-telemetry/opentelemetry-operator, cmd/otel-allocator/internal/watcher/promOperator.go.
+ *
+ * What it needs differs between its releases, so a missing right is only a warning.
+ */
+function mayFindMonitor({ index: { cluster }, job, collector }: ScrapeContext): Outcome {
+  const scope = collector?.installation?.listsMonitors;
+  if (!scope || !collector.entry || collector.rights.discovers === true) return PASS;
+  const account = apiAccountOf(collector);
+  const namespace = scope === 'everywhere' ? undefined : job.source.namespace;
+  const ofMonitors = [{ verb: 'list', group: job.kind.group, resource: job.kind.plural, namespace }];
+  const ofNamespaces = ['list', 'watch'].map((verb) => ({ verb, group: '', resource: 'namespaces' }));
+  const missing = [...ofMonitors, ...(scope === 'everywhere' ? ofNamespaces : [])].filter(
+    (request) => !cluster.rbac.allows(account, request),
+  );
+  if (!missing.length) return PASS;
+
+  const resources = unique(missing.map(({ resource }) => resource)).join(' and ');
+  const where = namespace === undefined ? 'across the cluster' : `in ${namespace || "the monitor's namespace"}`;
+  const message = `nothing in the input lets ${showAccount(account)} list and watch ${resources} ${where}, which the target allocator needs to find the monitor`;
+  if (!cluster.isComplete) return unknown(message, SETTLE.complete);
+  const fix = `grant that with a ${namespace === undefined ? 'ClusterRole and a ClusterRoleBinding' : 'Role and a RoleBinding'}`;
+  return suspect(RULES['discovery-forbidden'](message, fix), place(collector.entry, 'spec', 'targetAllocator'));
 }

@@ -10,7 +10,7 @@ import type { ListedTarget } from '../../../kinds/interfaces/scrape-kind';
 import { isEveryInterface, isIpAddress, isLoopback, isTcp } from '../../../kube/address';
 import { cached, gather, unique } from '../../../util/collections';
 import { isKnown, showPlaceholders, variableInField } from '../../../util/placeholder';
-import { fail, type Outcome, PASS, SETTLE, type Step, suspect, unknown, worst } from '../../results/outcome';
+import { fail, hasFailed, type Outcome, PASS, SETTLE, type Step, suspect, unknown, worst } from '../../results/outcome';
 import { setAddress } from '../../scrape/endpoint';
 import { type DiallingScrape, isReadByVmagent, type ScrapeContext } from '../../scrape/scrape-context';
 import { type AnyTarget, listedLabels } from '../../scrape/target';
@@ -73,15 +73,10 @@ function locate(scrape: ScrapeContext, listed: ListedTarget & { at: Place }, kno
   if (isReadByVmagent(scrape)) splitUrl(labels);
   const { address, host, port = 0 } = urlOf(labels);
   const isOwn = written === endpoint.prober || written === listed.address;
-  const field = written === endpoint.prober ? 'prober' : 'targetRules';
-  const at = isOwn && field !== 'prober' ? listed.at : endpointPlace(scrape, field);
-  const dialled = {
-    address,
-    host: host.replace(/^\[(.*)\]$/, '$1'),
-    port,
-    at,
-    isEditable: isOwn && written === address,
-  };
+  const isProber = written === endpoint.prober;
+  const at = isOwn && !isProber ? listed.at : endpointPlace(scrape, isProber ? 'prober' : 'targetRules');
+  const isEditable = isOwn && written === address;
+  const dialled = { address, host: host.replace(/^\[(.*)\]$/, '$1'), port, at, isEditable };
   const dialling = { ...scrape, dialled };
 
   const unusable = unusableAddress(dialling);
@@ -111,9 +106,7 @@ function splitUrl(labels: Map<string, string>): void {
 
 function unusableAddress({ dialled: { address, host, port, at } }: DiallingScrape): Outcome | undefined {
   const variable = variableInField(address);
-  if (variable) {
-    return unknown(`the address has ${variable}, which is not filled in`, SETTLE.variables);
-  }
+  if (variable) return unknown(`the address has ${variable}, which is not filled in`, SETTLE.variables);
   if (!isKnown(address)) return unknown(`relabeling sends the scrape to ${showPlaceholders(address)}`);
   const isHost = address.startsWith('[') ? isIpAddress(host.replace(/%.*/, '')) : /^[\p{L}\p{N}_.-]*$/u.test(host);
   if (address && port && isHost) return undefined;
@@ -160,14 +153,9 @@ function throughService(scrape: DiallingScrape, service: ServiceEntry, routes: P
     reach: { namespaces: [service.namespace], services: [service], workloads, isUnplaced, routes: [routes] },
     routes,
   };
-  const matched = match(asMonitor);
-  const reached = matched.status !== 'fail' && workloads.length > 0 && portHop(asMonitor);
-  return reached
-    ? [
-        ['match', matched],
-        ['port', reached],
-      ]
-    : [['match', matched]];
+  const matched: Step = ['match', match(asMonitor)];
+  const reached = !hasFailed([matched]) && workloads.length > 0 && portHop(asMonitor);
+  return reached ? [matched, ['port', reached]] : [matched];
 }
 
 function noSuchPort(scrape: DiallingScrape, service: ServiceEntry): Outcome {

@@ -42,10 +42,8 @@ const ingressesOf = perIndex(
 
 function selectsIngress({ index, job, reach: { namespaces } }: ScrapeContext): Outcome {
   const ingresses = ingressesOf(index);
-  const isIn = (some?: readonly string[]) =>
-    (some?.map((one) => ingresses.in(one)) ?? [ingresses.all]).some(
-      (scope) => matching(scope, job.requirements).length,
-    );
+  const scopesOf = (some?: readonly string[]) => some?.map((one) => ingresses.in(one)) ?? [ingresses.all];
+  const isIn = (some?: readonly string[]) => scopesOf(some).some((scope) => matching(scope, job.requirements).length);
   if (isIn(namespaces)) return PASS;
   // Many dumps of a cluster leave Ingresses out.
   if (!ingresses.all.items.length)

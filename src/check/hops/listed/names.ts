@@ -1,14 +1,19 @@
 /** Resolves a host as the collector's pod does. docs/rules.md states these rules, under "Addresses and probers". */
 
-import { lookUp, type ServiceName, serviceNamesOf, USUAL_DOMAIN } from '../../../cluster/dns';
+import { lookUp, type ServiceName, serviceNamesOf, servicePortOf, USUAL_DOMAIN } from '../../../cluster/dns';
+import { theOnly } from '../../../cluster/remedy';
 import type { ServiceEntry } from '../../../cluster/routes';
 import { isIpAddress } from '../../../kube/address';
+import { objectId } from '../../../kube/names';
+import { append } from '../../../util/collections';
 import { variableInField } from '../../../util/placeholder';
 import { isSimilar } from '../../../util/similar-words';
-import { asWarning, type Outcome, PASS, SETTLE, unconfirmed, unknown } from '../../results/outcome';
-import { perIndex } from '../../scrape/cluster-index';
+import { asWarning, fail, type Outcome, PASS, SETTLE, unconfirmed, unknown } from '../../results/outcome';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
+import { setAddress } from '../../scrape/endpoint';
 import type { DiallingScrape } from '../../scrape/scrape-context';
-import { likeliest, notFound, servicesByName, withoutService } from './missing';
+import { writtenSpecOf } from '../../scrape/written-spec';
+import { RULES } from './rules';
 
 /** A host that passes and has no Service is outside the cluster. With a Service and a doubt, it may not lead there. */
 interface Resolved {
@@ -19,6 +24,16 @@ interface Resolved {
 
 /** Resolvers give up on a longer chain of aliases. */
 const MOST_ALIASES = 10;
+/** Among more Services than this, none is searched for a typo. */
+const MOST_COMPARED = 256;
+/** The fields of a collector that change how its pods resolve names. */
+const DNS_FIELDS = ['dnsConfig', 'hostAliases', 'host_aliases'];
+
+const servicesByName = perIndex(({ cluster }) => {
+  const byName = new Map<string, ServiceEntry[]>();
+  for (const service of cluster.all('Service')) append(byName, service.name, service);
+  return byName;
+});
 
 const servicesByIp = perIndex(
   ({ cluster }) => new Map(cluster.all('Service').map((one) => [one.body.spec?.clusterIP, one])),
@@ -81,4 +96,103 @@ function ifPlaced({ index, job, collector }: DiallingScrape, { name, pod, domain
   const needs = namespace ? `it is applied to ${namespace}` : 'the collector runs in its namespace';
   const settle = namespace || collector ? SETTLE.namespace : 'write it as SERVICE.NAMESPACE.svc, or pass --collector';
   return { service, pod, outcome: unknown(`the name finds ${service.id} only if ${needs}`, settle) };
+}
+
+/** `namespace` is the one in which the name is looked up. The outcome passes for a host outside the cluster. */
+function withoutService(scrape: DiallingScrape, sought: ServiceName, namespace: string): Outcome {
+  const { index, job } = scrape;
+  const { name, domain } = sought;
+  const isProber = job.discovery.via === 'probes';
+  const isInCluster =
+    sought.namespace === undefined || domain !== undefined || (isProber && namesNamespace(scrape, sought));
+  const near = nearMiss(scrape, sought, namespace);
+  if (!isInCluster && !near) return PASS;
+  const doubt = mayBeResolved(scrape, name, namespace);
+  if (doubt) return unknown(doubt);
+
+  const text = showLack(scrape, sought, namespace) + (near ? `; the nearest is ${near.id}` : '');
+  const failure = notFound(scrape, { ...sought, namespace }, text, near?.meant);
+  const [{ releases }, isComplete] = [index.cluster, index.cluster.holdsAll(['Service'], namespace)];
+  if (!near && !isComplete) return unknown(failure.problem.message, SETTLE.complete);
+  const isSure = near?.isShort || isOfCluster(domain, isProber);
+  const isPlain = near?.isPlain && !releases.some((release) => [namespace, ''].includes(release.namespace));
+  return { ...(isSure && (isPlain || isComplete) ? failure : asWarning(failure)), meantFor: near && [near.id] };
+}
+
+function showLack({ collector }: DiallingScrape, sought: ServiceName, namespace: string): string {
+  const looks = sought.namespace === undefined ? `is looked up in the namespace of ${collector?.id}, so it ` : '';
+  return `${looks}needs a Service ${sought.name}${namespace && ` in ${namespace}`}, which the input lacks`;
+}
+
+/** After the cluster's names, the resolver tries those outside, as with `nas`. A prober hardly ever has one of those. */
+function isOfCluster(domain: string | undefined, isProber: boolean): boolean {
+  return domain === undefined ? isProber : domain === '' || domain === USUAL_DOMAIN;
+}
+
+/** Whether a name such as `web.shop` has a namespace that the input knows, or lacks one, as `web.svc` does. */
+function namesNamespace({ index, collector }: DiallingScrape, { namespace = '', pod, domain }: ServiceName): boolean {
+  if (pod || domain !== undefined) return domain !== undefined;
+  const isKnown =
+    ['svc', collector?.account.namespace].includes(namespace) || index.cluster.has('Namespace', '', namespace);
+  return isKnown || index.discovery.services.in(namespace).items.length > 0;
+}
+
+/** The Service that a name seems to be meant for. A namesake in some other namespace may well be another copy. */
+function nearMiss(scrape: DiallingScrape, sought: ServiceName, namespace: string) {
+  const { index, job, dialled } = scrape;
+  const { name, pod } = sought;
+  const namesakes = (servicesByName(index).get(name) ?? []).slice(0, MOST_COMPARED);
+  const choose = (services: readonly ServiceEntry[], isPlain: boolean, isShort = false) =>
+    services[0] && { id: services[0].id, meant: likeliest(services, job.source.namespace), isPlain, isShort };
+  if (sought.namespace === undefined && namesakes.length) return choose(namesakes, true, true);
+
+  // A prober serves many jobs, whereas a Service that is scraped already is hardly the one that was meant.
+  const fits = (one: ServiceEntry) =>
+    (pod || servicePortOf(one, dialled.port)) && (job.discovery.via === 'probes' || !index.claims.isClaimed(one.id));
+  const { items } = index.discovery.services.in(sought.namespace ?? job.source.namespace);
+  const misspelt = [
+    ...namesakes.filter((one) => isTypo(one.namespace, namespace)),
+    ...(items.length > MOST_COMPARED ? [] : items.filter((one) => isTypo(one.name, name))),
+  ];
+  return (
+    choose(misspelt.filter(fits), true) ?? choose(namesNamespace(scrape, sought) ? namesakes.filter(fits) : [], false)
+  );
+}
+
+function likeliest(services: readonly ServiceEntry[], namespace: string): ServiceEntry | undefined {
+  return theOnly(services) ?? services.find((one) => one.namespace === namespace);
+}
+
+/** Names such as `team-a` and `team-b` are two things. */
+function isTypo(first: string, second: string): boolean {
+  return isSimilar(first, second) && ![first, second].some((one) => /-[a-z]$/.test(one));
+}
+
+function mayBeResolved({ index, collector }: DiallingScrape, name: string, namespace: string) {
+  const spec = writtenSpecOf(index, collector);
+  if (DNS_FIELDS.some((field) => spec[field]))
+    return `${collector?.id} has DNS settings of its own, which may resolve ${name}`;
+  return isMadeElsewhere(index, name, namespace) && `the cluster or an operator may make the Service ${name}`;
+}
+
+/** Operators name a Service after their object, as in `vmsingle-main`, `main-collector` and `prometheus-operated`. */
+function isMadeElsewhere({ cluster, collectors }: ClusterIndex, name: string, namespace: string): boolean {
+  if (/^kubernetes\.default$|^(kube-dns|.*kubelet)\.kube-system$|-operated\./.test(`${name}.${namespace}`)) return true;
+  const [, prefix, owner = ''] = /^([^-]+)-(.+)/.exec(name) ?? [];
+  const isOfCollector = collectors.installed.some(
+    ({ entry }) =>
+      entry?.namespace === namespace && (owner === entry.name || name.startsWith(`${entry.name}-collector`)),
+  );
+  return !!prefix && (isOfCollector || cluster.customResourcesNamed(owner).some((one) => one.namespace === namespace));
+}
+
+/** `text` completes a sentence whose subject is the host. */
+function notFound(scrape: DiallingScrape, sought: ServiceName, text: string, meant?: ServiceEntry) {
+  const { name, namespace = '', pod } = sought;
+  const { host, at } = scrape.dialled;
+  const full = meant?.namespace && `${pod ? `${pod}.` : ''}${meant.name}.${meant.namespace}.svc`;
+  const choices = `write the name as ${full || 'SERVICE.NAMESPACE.svc'}, or create the Service that it names`;
+  const raised = RULES['host-not-found'](`${host} ${text}`, choices, !!full && setAddress(scrape, { host: full }));
+  const problem = { ...raised, absent: meant ? undefined : objectId('Service', namespace, name) };
+  return { ...fail(problem, at), problem };
 }

@@ -3,7 +3,7 @@
 import type { PodRoute } from '../../../cluster/routes';
 import type { Listener } from '../../../pods/listener';
 import { cached, gather } from '../../../util/collections';
-import { hasFailed, PASS, SETTLE, type Step, softened, unconfirmed, withOutcomes, worst } from '../../results/outcome';
+import { hasFailed, SETTLE, type Step, softened, unconfirmed, withOutcomes, worst } from '../../results/outcome';
 import type { DiallingScrape, ScrapeContext } from '../../scrape/scrape-context';
 import type { AnyTarget, Target } from '../../scrape/target';
 import { tokenSentBy } from '../auth/credentials';
@@ -30,20 +30,15 @@ const OUTSIDE = unconfirmed(
 /** `toPod` takes a target through the hops after `relabel`. */
 export function followListed(scrape: ScrapeContext, kept: readonly Listed[], toPod: ToPod) {
   const certain = kept.filter(({ mayBeDropped }) => !mayBeDropped);
-  const stored = areStored(
-    scrape,
-    certain.map((one) => podTargetsOf(one)[0] ?? one.target),
-  );
+  const targets = certain.map((one) => podTargetsOf(one)[0] ?? one.target);
+  const stored = areStored(scrape, targets);
   // Thousands of targets may ask one prober for the same module.
   const byRoute = new Map<PodRoute, Map<string, Passed>>();
   const once: ToPod = (dialling, target) => {
     const { discovered, scheme, path, rawPath = path, labels } = target;
     const request = `${scheme} ${rawPath} ${labels?.has('__param_target')} ${labels?.get('__param_module')}`;
-    return cached(
-      cached(byRoute, discovered, () => new Map()),
-      request,
-      () => toPod(dialling, target),
-    );
+    const byRequest = cached(byRoute, discovered, () => new Map<string, Passed>());
+    return cached(byRequest, request, () => toPod(dialling, target));
   };
   const followed = kept.map((listed) => followOne({ ...listed, outcome: worst([listed.outcome, stored]) }, once));
   // A target that may be dropped cannot bring the scrape down, unless the scrape is down without it too.
@@ -71,13 +66,8 @@ function followOne(listed: Listed, toPod: ToPod): (ToPodResult | FollowedAddress
     : [...destination.steps, ['relabel', outcome]];
   const goesOn = !hasFailed(steps);
   if (!destination.routes.length) {
-    return [
-      {
-        address: scrape.dialled.address,
-        target,
-        steps: goesOn && isOutside ? [...steps, ...hopsToOutside(scrape)] : steps,
-      },
-    ];
+    const outside = goesOn && isOutside ? hopsToOutside(scrape) : [];
+    return [{ address: scrape.dialled.address, target, steps: [...steps, ...outside] }];
   }
   return podTargetsOf(listed).map((one) => {
     const passed = goesOn ? toPod(scrape, one) : undefined;
@@ -92,14 +82,11 @@ function podTargetsOf({ target, destination }: Listed): Target[] {
 /** Of a scrape that leaves the cluster, only the collector's own end shows: its policies, and the files that it reads. */
 function hopsToOutside(scrape: DiallingScrape): Step[] {
   const [files, sent] = [tlsFiles(scrape), tokenSentBy(scrape)];
-  const token = sent.kind === 'unread' && sent.outcome.status === 'fail' ? sent.outcome : PASS;
-  const ofFiles: Step[] = [
-    ['tls', files],
-    ['auth', token],
-  ];
-  return [
+  const steps: Step[] = [
     ['network', worst([leavesCluster(scrape), reachesDns(scrape)])],
     ['listen', OUTSIDE],
-    ...ofFiles.filter(([, { status }]) => status !== 'pass'),
   ];
+  if (files.status !== 'pass') steps.push(['tls', files]);
+  if (sent.kind === 'unread' && sent.outcome.status === 'fail') steps.push(['auth', sent.outcome]);
+  return steps;
 }

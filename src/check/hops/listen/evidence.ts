@@ -64,12 +64,7 @@ export class Evidence {
 
   /** The clues about the port, with the strongest first. */
   get clues(): readonly Clue[] {
-    this.allClues ??= [
-      ...statementClues(this),
-      ...probeClues(this),
-      ...commandClues(this),
-      ...annotationClues(this.target),
-    ];
+    this.allClues ??= [statementClues, probeClues, commandClues, annotationClues].flatMap((read) => read(this));
     return this.allClues;
   }
 
@@ -147,7 +142,8 @@ export function scrapeAnnotationsIn(annotations: Labels) {
   return { port: /^\d+$/.test(port ?? '') ? Number(port) : undefined, path: path?.replace(/^\/?/, '/'), scheme };
 }
 
-function annotationClues({ route: { workload, service, servicePort }, port }: PodTarget): Clue[] {
+function annotationClues({ workload, port, target }: Evidence): Clue[] {
+  const { service, servicePort } = target.route;
   const cluesIn = (annotations: Labels, entry: Entry): Clue[] => {
     const isOfPod = entry !== service;
     const asked = scrapeAnnotationsIn(annotations);

@@ -22,7 +22,7 @@ export function listen(scrape: ScrapeContext, target: PodTarget): { outcome: Out
   const shown = listener?.shownBy === 'nothing' ? undefined : listener;
   const server = upstream ? undefined : (shown?.process.container ?? container);
   const chain = upstream ? proxyChainOf(evidence.readings, upstream).map(({ process }) => process.container) : [];
-  const pod = worst([podStarts(scrape.index.stores, workload, server), podRuns(workload, server ? [server] : chain)]);
+  const pod = worst([podStarts(scrape.index, workload, server), podRuns(workload, server ? [server] : chain)]);
   if (pod.status === 'fail') return { outcome: pod };
   const query = strayQuery(evidence, listener);
   if ('status' in found) return { outcome: worst([pod, finishedContainer(target), found, query]) };

@@ -1,6 +1,5 @@
 /** Whether the Pod Security level of a Namespace lets a workload's pods in. */
 
-import type { Cluster } from '../../../cluster/cluster';
 import { type Entry, givenObject } from '../../../cluster/entry';
 import { place } from '../../../cluster/place';
 import type { Workload } from '../../../cluster/workloads';
@@ -10,21 +9,21 @@ import { append, cached, own, unique } from '../../../util/collections';
 import { showPath, valueAt } from '../../../util/path';
 import { variableIn } from '../../../util/placeholder';
 import { fail, type Outcome, PASS, SETTLE, suspect } from '../../results/outcome';
+import { type ClusterIndex, perIndex } from '../../scrape/cluster-index';
 import { RULES } from './rules';
 
 const VERSION = `${ENFORCED_LEVEL}-version`;
 
 /** The fields that a level looks at are not kept, so a workload is read again for them, once. */
-const outcomes = new WeakMap<Cluster, Map<Entry, Outcome>>();
+const outcomesOf = perIndex(() => new Map<Entry, Outcome>());
 
-export function meetsPodSecurity(cluster: Cluster, workload: Workload): Outcome {
-  const namespace = cluster.get('Namespace', '', workload.namespace);
+export function meetsPodSecurity(index: ClusterIndex, workload: Workload): Outcome {
+  const namespace = index.cluster.get('Namespace', '', workload.namespace);
   if (!namespace || !Object.hasOwn(namespace.labels, ENFORCED_LEVEL)) return PASS;
-  const byOwner = cached(outcomes, cluster, () => new Map<Entry, Outcome>());
-  return cached(byOwner, workload.entry, () => judge(cluster, namespace, workload));
+  return cached(outcomesOf(index), workload.entry, () => judge(index, namespace, workload));
 }
 
-function judge(cluster: Cluster, namespace: Entry, { entry, specPath, annotations }: Workload): Outcome {
+function judge(index: ClusterIndex, namespace: Entry, { entry, specPath, annotations }: Workload): Outcome {
   const { [ENFORCED_LEVEL]: level = '', [VERSION]: version = 'latest' } = namespace.labels;
   const controls = own(LEVELS, level);
   if (!controls) return refusedLabel(namespace, ENFORCED_LEVEL, 'privileged, baseline or restricted');
@@ -42,14 +41,12 @@ function judge(cluster: Cluster, namespace: Entry, { entry, specPath, annotation
   if (!first) return PASS;
 
   const message = `${namespace.id} enforces the Pod Security level ${level}, which refuses the pod: ${showViolations(spec, violations)}`;
-  const problem = RULES['pod-security'](
-    message,
-    'correct those fields, or run the pod in a namespace with a lower level',
-  );
+  const fix = 'correct those fields, or run the pod in a namespace with a lower level';
+  const problem = RULES['pod-security'](message, fix);
   const at = { entry, path: [...specPath, ...first.owner, ...first.path], isAsGiven: true };
   // A webhook may bring a pod into line before the level is enforced, and a part of a cluster does not show them all.
-  if (!cluster.isComplete) return suspect(problem, at, SETTLE.complete);
-  return sure.length && !changesPods(cluster) ? fail(problem, at) : suspect(problem, at);
+  if (!index.cluster.isComplete) return suspect(problem, at, SETTLE.complete);
+  return sure.length && !hasPodWebhook(index) ? fail(problem, at) : suspect(problem, at);
 }
 
 function refusedLabel(namespace: Entry, key: string, allowed: string): Outcome {
@@ -57,17 +54,13 @@ function refusedLabel(namespace: Entry, key: string, allowed: string): Outcome {
   return fail(RULES['pod-security'](message, `make it ${allowed}`), place(namespace, 'metadata', 'labels', key));
 }
 
-const hasPodWebhook = new WeakMap<Cluster, boolean>();
-
-function changesPods(cluster: Cluster): boolean {
-  return cached(hasPodWebhook, cluster, () =>
-    cluster
-      .all('MutatingWebhookConfiguration')
-      .flatMap(({ body }) => body.webhooks ?? [])
-      .flatMap(({ rules = [] }) => rules)
-      .some(({ resources }) => resources?.some((resource) => /^(pods|\*|\*\/\*)$/.test(resource))),
-  );
-}
+const hasPodWebhook = perIndex(({ cluster }) =>
+  cluster
+    .all('MutatingWebhookConfiguration')
+    .flatMap(({ body }) => body.webhooks ?? [])
+    .flatMap(({ rules = [] }) => rules)
+    .some(({ resources }) => resources?.some((resource) => /^(pods|\*|\*\/\*)$/.test(resource))),
+);
 
 function showViolations(spec: unknown, violations: readonly Violation[]): string {
   const byOwner = new Map<string, string[]>();

@@ -35,6 +35,7 @@ import {
   unseen,
   worst,
 } from '../../results/outcome';
+import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { PodTarget } from '../../scrape/target';
 import { issuance } from '../tls/certificates';
 import type { Evidence } from './evidence';
@@ -47,18 +48,19 @@ import { RULES } from './rules';
  * If the input is only a part of a cluster, an absent object is assumed to exist. Charts leave their Secrets to jobs
  * and admins, and a pod that cannot start does not go unnoticed the way a failed scrape does.
  */
-export function podStarts(stores: Stores, workload: Workload, server?: Container): Outcome {
+export function podStarts(index: ClusterIndex, workload: Workload, server?: Container): Outcome {
+  const { cluster, stores } = index;
   const { initContainers = [] } = workload.spec;
   const all = allContainers(workload.spec);
   // A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too.
   const needed = server ? [server, ...initContainers] : all;
   const outcome = worst([
-    hasAccount(stores.cluster, workload),
-    ...(isAdmitted(workload) ? [] : admission(stores.cluster, workload)),
+    hasAccount(cluster, workload),
+    ...(isAdmitted(workload) ? [] : [...hasClasses(cluster, workload), meetsPodSecurity(index, workload)]),
     ...hasVolumes(stores, workload, all),
     ...gather(needed, (container) => hasVariables(stores, workload, container)),
   ]);
-  return outcome.status === 'fail' && hasStarted(stores.cluster, workload) ? { ...outcome, status: 'pass' } : outcome;
+  return outcome.status === 'fail' && hasStarted(cluster, workload) ? { ...outcome, status: 'pass' } : outcome;
 }
 
 /** In a live cluster, a pod goes on running when what it needed to start is deleted. A template's pods speak for it. */
@@ -89,8 +91,8 @@ function hasAccount(cluster: Cluster, workload: Workload): Outcome {
 
 const BUILT_IN_PRIORITIES = ['system-cluster-critical', 'system-node-critical'];
 
-/** What the API server asks of a new pod, beyond its account. */
-function admission(cluster: Cluster, workload: Workload): Outcome[] {
+/** The API server refuses a new pod that names a PriorityClass or RuntimeClass which does not exist. */
+function hasClasses(cluster: Cluster, workload: Workload): Outcome[] {
   const has = (kind: 'PriorityClass' | 'RuntimeClass', field: 'priorityClassName' | 'runtimeClassName') => {
     const name = workload.spec[field];
     if (!name || cluster.get(kind, '', name)) return PASS;
@@ -98,11 +100,7 @@ function admission(cluster: Cluster, workload: Workload): Outcome[] {
     const id = objectId(kind, '', name);
     return cluster.holdsAll([kind]) ? podLacks(id, podPlace(workload, field)) : mayExist(cluster, workload, id);
   };
-  return [
-    has('PriorityClass', 'priorityClassName'),
-    has('RuntimeClass', 'runtimeClassName'),
-    meetsPodSecurity(cluster, workload),
-  ];
+  return [has('PriorityClass', 'priorityClassName'), has('RuntimeClass', 'runtimeClassName')];
 }
 
 /** The kubelet sets up only the volumes that some container mounts. */

@@ -44,9 +44,8 @@ function fromClues(evidence: Evidence): Listener | undefined {
   const process = clue?.process ?? likeliestOwner(evidence);
   if (!clue || !process) return undefined;
   const annotation = clues.find(({ kind, showsOpen }) => kind === 'annotation' && showsOpen);
-  const assumption =
-    annotation && `the server on port ${port} of ${workload.id} has metrics, going by ${annotation.name}`;
-  const assumptions = assumption && clue.kind !== 'statement' ? [assumption] : [];
+  const assumption = `the server on port ${port} of ${workload.id} has metrics, going by ${annotation?.name}`;
+  const assumptions = annotation && clue.kind !== 'statement' ? [assumption] : [];
   const setting = { name: clue.name, value: '', at: clue.at };
   return { process, host: '', port, setting, certainty: 'hint', shownBy: 'clue', assumptions };
 }

@@ -45,7 +45,7 @@ function labelerOf(index: ClusterIndex, { entry, account, namespace, podName }: 
   return other && showAccount(other);
 }
 
-export interface LateLabels {
+interface LateLabels {
   /** A clause that names the labels, and who may set them. */
   readonly text: string;
   /** Whether the labels look like ones that are set late. Any other may as well have been forgotten. */
@@ -97,9 +97,8 @@ export function awaitsLabel({ index, reach }: ScrapeContext, { rule, message }: 
   const selectorsOf = (workload: Workload): Requirement[][] => {
     if (rule.id === 'network-policy-blocks') return policySelectorsOf(index, workload);
     if (rule.id !== 'relabel-drops-target' || !read) return [];
-    return Object.keys(workload.labels).map(sanitizeLabelName).includes(read)
-      ? []
-      : [[{ key: read, operator: 'Exists', values: [] }]];
+    const hasLabel = Object.keys(workload.labels).map(sanitizeLabelName).includes(read);
+    return hasLabel ? [] : [[{ key: read, operator: 'Exists', values: [] }]];
   };
   const search = () =>
     gather(reach.workloads, (workload) => selectorsOf(workload).map((one) => lateLabelsOf(index, workload, one))).find(

@@ -57,21 +57,13 @@ const releasesOf = perIndex(
   ({ cluster }) => new Map(cluster.releases.map(({ namespace, entry }) => [namespace, entry.id])),
 );
 
-/** The id of a HelmRelease, an Application or the like that may deploy what a selector seeks. */
-function releaseFor(index: ClusterIndex, { namespaces }: Search): string | undefined {
-  if (!namespaces) return index.cluster.releases[0]?.entry.id;
-  return [...namespaces, ''].map((namespace) => releasesOf(index).get(namespace)).find(Boolean);
-}
-
 /** The same outcome, but only a warning if a release that is not rendered may deploy what the selector seeks. */
-export function unlessReleased(index: ClusterIndex, search: Search, outcome: Outcome): Outcome {
-  const release = releaseFor(index, search);
-  return release
-    ? {
-        ...softened(outcome),
-        settle: `render the releases that deploy there, such as ${release}, and add their objects to the input`,
-      }
-    : outcome;
+export function unlessReleased(index: ClusterIndex, { namespaces }: Search, outcome: Outcome): Outcome {
+  const release = namespaces
+    ? [...namespaces, ''].map((namespace) => releasesOf(index).get(namespace)).find(Boolean)
+    : index.cluster.releases[0]?.entry.id;
+  const settle = `render the releases that deploy there, such as ${release}, and add their objects to the input`;
+  return release ? { ...softened(outcome), settle } : outcome;
 }
 
 /** The custom resources from which an object of one of these names may be made. Such a name starts with the maker's. */

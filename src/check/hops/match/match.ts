@@ -131,8 +131,7 @@ function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
 function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   const { index } = scrape;
   const search = searchOfService(scrape, service);
-  if (service.body.spec?.type === 'ExternalName') return noSelector(index, service, 'is an ExternalName');
-  if (!search.requirements.length) return noSelector(index, service, 'has no selector');
+  if (service.body.spec?.type === 'ExternalName' || !search.requirements.length) return noSelector(index, service);
   const elsewhere = madeElsewhere(index, search);
   if (elsewhere) return elsewhere;
 
@@ -141,13 +140,15 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   return wrongSelector(index, search, 'pods', nearest, remedy);
 }
 
-function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string): Outcome {
+function noSelector(index: ClusterIndex, service: ServiceEntry): Outcome {
   const { cluster, discovery } = index;
   const isAdopted = own(service.labels, LABELS.service) !== undefined && !isDeployedByOthers(index, service);
   if (discovery.hasListedEndpoints(service) || (!isAdopted && !cluster.isComplete)) {
     return unknown(`the endpoints of ${service.id} are not chosen by a selector`);
   }
-  const fix = `give it a selector that matches the pods${service.body.spec?.type === 'ExternalName' ? ', and the type ClusterIP' : ''}`;
+  const isAlias = service.body.spec?.type === 'ExternalName';
+  const reason = isAlias ? 'is an ExternalName' : 'has no selector';
+  const fix = `give it a selector that matches the pods${isAlias ? ', and the type ClusterIP' : ''}`;
   const problem = RULES['service-without-pods'](`the Service ${reason}, so it has no endpoints`, fix);
   // A Service that our constructs adopted was meant for the pods with its ports, so they get no warning of their own.
   const pods = isAdopted ? discovery.workloads.in(service.namespace).items : [];
@@ -156,16 +157,18 @@ function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string):
   return { ...doubtedInPart(cluster.isComplete, problem, place(service, 'spec')), meantFor: meant.map(({ id }) => id) };
 }
 
+const ruleOf = ({ isOfService }: Search) => RULES[isOfService ? 'service-without-pods' : 'selector-mismatch'];
+
 /** The outcome for a selector that matches nothing. `sought` says what it would select, and where. */
 function wrongSelector(index: ClusterIndex, search: Search, sought: string, nearest?: Nearest, remedy?: MaybeRemedy) {
   const { at, requirements } = search;
   const none = `selector ${showRequirements(requirements)} matches no ${sought}`;
   const message = none + (nearest ? showNearest(nearest) : '');
-  const raise = RULES[search.isOfService ? 'service-without-pods' : 'selector-mismatch'];
+  const raise = ruleOf(search);
   if (!nearest?.isNearMiss && isDeployedByOthers(index, at.entry)) {
     return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
   }
-  const doubt = labelledLate(index, search, none, raise) ?? madeFromCustomResource(index, search, nearest);
+  const doubt = labelledLate(index, search, none) ?? madeFromCustomResource(index, search, nearest);
   if (doubt) return doubt;
   // A near miss shows that the selector is wrong, even in a part of a cluster.
   if (nearest?.isNearMiss) {
@@ -180,7 +183,7 @@ function wrongSelector(index: ClusterIndex, search: Search, sought: string, near
 }
 
 /** Gives `unknown` if some pods may get the labels that they lack. `none` says that the selector matches nothing. */
-function labelledLate(index: ClusterIndex, search: Search, none: string, raise: (typeof RULES)['selector-mismatch']) {
+function labelledLate(index: ClusterIndex, search: Search, none: string): Outcome | undefined {
   const workloads = search.via === 'pods' ? workloadsNear(index, search) : [];
   const found = gather(workloads, (workload) => {
     const late = lateLabelsOf(index, workload, search.requirements);
@@ -190,7 +193,10 @@ function labelledLate(index: ClusterIndex, search: Search, none: string, raise: 
   if (!late) return undefined;
   const message = `${none}, but ${late.text}`;
   const fix = "if nothing does so, correct the selector, or add what it asks for to the pods' template";
-  return { ...(late.isLikely ? unknown(message) : suspect(raise(message, fix), search.at)), meantFor: [late.id] };
+  return {
+    ...(late.isLikely ? unknown(message) : suspect(ruleOf(search)(message, fix), search.at)),
+    meantFor: [late.id],
+  };
 }
 
 /** The problem of a monitor that looks for a Service by the labels of some pods. */

@@ -152,7 +152,6 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
     id,
     labels,
     unmet,
-    isAvailable,
     isPartlyMet: unmet.length < requirements.length,
     /** Whether the selector is misspelt, or has the labels of the wrong object. */
     isMixUp,

@@ -16,24 +16,15 @@ import { variableIn } from '../../../util/placeholder';
 import { perIndex } from '../../scrape/cluster-index';
 import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import {
-  listsPort,
-  type Mesh,
-  type MeshEnd,
-  type MeshModel,
-  meshPoliciesOf,
-  passageThrough,
-  ROOT_NAMESPACE,
-  type Ruling,
-  targetEnd,
-} from './mesh';
+import { listsPort, type Mesh, type MeshEnd, meshPoliciesOf, ROOT_NAMESPACE, type Ruling } from './mesh';
 
 const INJECT = 'sidecar.istio.io/inject';
 const DATAPLANE = 'istio.io/dataplane-mode';
 const NEVER_INJECTED = ['kube-system', 'kube-public', 'kube-node-lease', 'local-path-storage'];
 
-const MODEL: MeshModel = {
+export const istio: Mesh = {
   name: 'Istio',
+  proxyNames: /istio-proxy|envoy-prom|\b150(0\d|2[01]|53|90)\b/,
   settings: /istio\.io\/|^istio-injection$/,
   understood: [
     /^sidecar\.istio\.io\/(inject=(true|false)$|status=|proxy(CPU|Memory)|\w*[lL]ogLevel=|nativeSidecar=)/,
@@ -42,13 +33,8 @@ const MODEL: MeshModel = {
     /^(service|topology|prometheus)\.istio\.io\/|\/tlsMode=istio$|\/redirection=enabled$/,
   ],
   intercepts: (end, port) => some([!bypassesSidecar(end, port) && hasSidecar(end), isAmbient(end)], (one) => one),
+  hasProxy: hasSidecar,
   rule,
-};
-
-export const istio: Mesh = {
-  proxyNames: /istio-proxy|envoy-prom|\b150(0\d|2[01]|53|90)\b/,
-  covers: (cluster, workload) => hasSidecar(targetEnd(cluster, workload)),
-  admit: (scrape, target) => passageThrough(MODEL, scrape, target),
   mergesMetrics: ({ annotations }) => own(annotations, 'prometheus.istio.io/merge-metrics') !== 'false',
 };
 

@@ -12,23 +12,15 @@ import { gather, own } from '../../../util/collections';
 import type { Maybe } from '../../../util/maybe';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import {
-  listsPort,
-  type Mesh,
-  type MeshEnd,
-  type MeshModel,
-  meshPoliciesOf,
-  passageThrough,
-  type Ruling,
-  targetEnd,
-} from './mesh';
+import { listsPort, type Mesh, type MeshEnd, meshPoliciesOf, type Ruling } from './mesh';
 
 const INJECT = 'linkerd.io/inject';
 const DEFAULT_POLICY = 'config.linkerd.io/default-inbound-policy';
 const NEEDS_IDENTITY = 'config.linkerd.io/proxy-require-identity-inbound-ports';
 
-const MODEL: MeshModel = {
+export const linkerd: Mesh = {
   name: 'Linkerd',
+  proxyNames: /linkerd-(proxy|admin)|\b41(4[03]|9[01])\b/,
   settings: /linkerd\.io\//,
   understood: [
     /^(viz\.)?linkerd\.io\/(inject=(en|dis)abled$|created-by|proxy-|control-plane-ns|workload-ns|trust-root|tap-)/,
@@ -36,13 +28,8 @@ const MODEL: MeshModel = {
     /^config\.(alpha\.|beta\.)?linkerd\.io\/proxy-(cpu|memory|log|await|wait|enable-native)/,
   ],
   intercepts: (end, port) => !(port && skips(end, 'inbound', port)) && hasProxy(end),
+  hasProxy,
   rule,
-};
-
-export const linkerd: Mesh = {
-  proxyNames: /linkerd-(proxy|admin)|\b41(4[03]|9[01])\b/,
-  covers: (cluster, workload) => hasProxy(targetEnd(cluster, workload)),
-  admit: (scrape, target) => passageThrough(MODEL, scrape, target),
 };
 
 function rule({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {

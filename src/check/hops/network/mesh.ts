@@ -22,14 +22,21 @@ import { RULES } from './rules';
 
 /** A service mesh, which puts a proxy in front of a pod. */
 export interface Mesh {
+  readonly name: string;
   /** Matches the names and numbers of the proxy's container and ports, which are added at admission. */
   readonly proxyNames: RegExp;
-  /** Whether the pod gets a proxy of this mesh. */
-  covers(cluster: Cluster, workload: Workload): Maybe;
-  /** Whether it points a covered pod's `prometheus.io` annotations at its proxy. */
+  /** Matches the keys of the mesh's labels and annotations. */
+  readonly settings: RegExp;
+  /** Match the `key=value` of the settings that we read, and of those that cannot affect a scrape. */
+  readonly understood: readonly RegExp[];
+  /** Whether the pods get a proxy of this mesh. */
+  hasProxy(end: MeshEnd): Maybe;
+  /** Whether the pods are in the mesh. With `port`, whether traffic to that port goes through the mesh. */
+  intercepts(end: MeshEnd, port?: number): Maybe;
+  /** Whether the mesh points the `prometheus.io` annotations of a pod at the pod's proxy. */
   mergesMetrics?(workload: Workload): boolean;
-  /** Gives undefined if the mesh does not affect the scrape. */
-  admit(scrape: ScrapeContext, target: PodTarget): Passage | undefined;
+  /** Evaluates the mesh's policies. `from` is given only for a collector in the mesh. */
+  rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling;
 }
 
 /** What becomes of a scrape on its way to the program. */
@@ -72,20 +79,8 @@ export interface Ruling extends Pick<Passage, 'meshRole'> {
   readonly doubt?: string | false;
 }
 
-/** What we know of one mesh. */
-export interface MeshModel {
-  readonly name: string;
-  /** Matches the keys of the mesh's labels and annotations. */
-  readonly settings: RegExp;
-  /** Match the `key=value` of the settings that we read, and of those that cannot affect a scrape. */
-  readonly understood: readonly RegExp[];
-  /** Whether the pods are in the mesh, or with `port`, whether what comes in on it passes their proxy. */
-  intercepts(end: MeshEnd, port?: number): Maybe;
-  /** `from` is given only for a collector in the mesh. */
-  rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling;
-}
-
-export function passageThrough(mesh: MeshModel, scrape: ScrapeContext, target: PodTarget): Passage | undefined {
+/** Returns undefined if the mesh does not affect the scrape. */
+export function passageThrough(mesh: Mesh, scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const { index, collector } = scrape;
   const { cluster } = index;
   const { workload } = target.route;
@@ -122,7 +117,7 @@ function outcomeOf(mesh: string, cluster: Cluster, target: PodTarget, { refusal,
   return isMeshed && !cluster.isComplete ? assuming(PASS, [assumption]) : undefined;
 }
 
-function unreadSetting({ settings, understood }: MeshModel, { party, annotations, namespaceAnnotations }: MeshEnd) {
+function unreadSetting({ settings, understood }: Mesh, { party, annotations, namespaceAnnotations }: MeshEnd) {
   const all = [party.podLabels.labels, annotations, party.namespaceLabels.labels, namespaceAnnotations];
   const unread = gather(all, (one) => Object.entries(one)).find(
     ([key, value]) => settings.test(key) && !understood.some((one) => one.test(`${key}=${value}`)),

@@ -15,7 +15,7 @@ import type { PodTarget } from '../../scrape/target';
 import { reachesDns } from './egress';
 import { istio } from './istio';
 import { linkerd } from './linkerd';
-import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage } from './mesh';
+import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage, passageThrough, targetEnd } from './mesh';
 import { type AppliedPolicies, partyOf, policiesOf } from './policies';
 import type { Policy } from './policy';
 import { RULES } from './rules';
@@ -25,7 +25,8 @@ export function network(scrape: ScrapeContext, target: PodTarget): Passage {
   const { index, job, collector } = scrape;
   const { workload } = target.route;
   // Injection points the pod's annotations at the proxy, which is up whatever the policies and the program do.
-  if (job.pods && MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload))) {
+  const merges = (mesh: Mesh) => mesh.mergesMetrics?.(workload) && mesh.hasProxy(targetEnd(index.cluster, workload));
+  if (job.pods && MESHES.some(merges)) {
     const reason = `the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`;
     return { outcome: unknown(reason), meshRole: 'fetches-metrics' };
   }
@@ -142,7 +143,7 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
   if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
     return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), meshRole: 'ends-tls' };
   }
-  const passages = MESHES.flatMap((mesh) => mesh.admit(scrape, target) ?? []);
+  const passages = MESHES.flatMap((mesh) => passageThrough(mesh, scrape, target) ?? []);
   return passages.find(({ outcome }) => outcome.status !== 'pass') ?? passages[0];
 }
 
@@ -150,8 +151,8 @@ export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is add
 
 /** Whether `asked` names a proxy that one of the selected pods may get. No manifest shows that container. */
 export function asksForProxy({ index, reach }: ScrapeContext, asked: string): boolean {
-  const isAsked = ({ proxyNames, covers }: Mesh) =>
-    proxyNames.test(asked) && reach.workloads.some((workload) => covers(index.cluster, workload) !== false);
+  const isAsked = ({ proxyNames, hasProxy }: Mesh) =>
+    proxyNames.test(asked) && reach.workloads.some((one) => hasProxy(targetEnd(index.cluster, one)) !== false);
   return MESHES.some(isAsked);
 }
 
@@ -160,7 +161,7 @@ export function asksForProxy({ index, reach }: ScrapeContext, asked: string): bo
  * proxy.
  */
 function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): boolean {
-  const isProxy = ({ proxyNames, covers }: Mesh) =>
-    proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
+  const isProxy = ({ proxyNames, hasProxy }: Mesh) =>
+    proxyNames.test(`${port}`) && (hasProxy(targetEnd(index.cluster, workload)) ?? !podDeclares(workload, port));
   return MESHES.some(isProxy);
 }

@@ -81,9 +81,8 @@ export const policiesOf = perIndex((index) => {
   const onCollector = memoized((collector: KnownCollector): AppliedPolicies[] => {
     const party = collectorParty(collector);
     const { byNamespace } = groups.Egress;
-    const nearby = gather(party.namespace ? [party.namespace, ''] : [...byNamespace.keys()], (key) =>
-      byNamespace.get(key),
-    );
+    const namespaces = party.namespace ? [party.namespace, ''] : [...byNamespace.keys()];
+    const nearby = gather(namespaces, (namespace) => byNamespace.get(namespace));
     return nearby.flatMap((group) => group.appliedTo(party, selects(group.first.podSelector, party.podLabels)) ?? []);
   }, Infinity);
 
@@ -134,11 +133,8 @@ function grouped(policies: readonly Policy[], direction: Direction) {
   const alike = new Map<string, Policy[]>();
   for (const policy of policies.filter((one) => one.direction === direction)) {
     const { entry, effect, podSelector, namespaceSelector, isInDoubt, isForNodes } = policy;
-    append(
-      alike,
-      JSON.stringify([entry.namespace, effect, podSelector, namespaceSelector, isInDoubt, isForNodes]),
-      policy,
-    );
+    const key = JSON.stringify([entry.namespace, effect, podSelector, namespaceSelector, isInDoubt, isForNodes]);
+    append(alike, key, policy);
   }
   const all = [...alike.values()].map((one) => new PolicyGroup(one));
   const byNamespace = new Map<string, PolicyGroup[]>();

@@ -44,13 +44,11 @@ function danglingTargetPort(scrape: ScrapeContext, service: ServiceEntry): Outco
   if (!dangling) return undefined;
 
   const name = String(dangling.targetPort);
-  const [kind, fix] = isTcp(dangling)
-    ? [
-        'TCP container port',
-        `declare a container port named ${name}, or set targetPort to the number that serves metrics`,
-      ]
-    : [`${dangling.protocol} container port`, 'give this port the protocol TCP, or scrape another'];
-  const message = `targetPort "${name}" is not a ${kind} of ${workload.id}, which has ${showContainerPorts(workload)}`;
+  const fix = isTcp(dangling)
+    ? `declare a container port named ${name}, or set targetPort to the number that serves metrics`
+    : 'give this port the protocol TCP, or scrape another';
+  const protocol = isTcp(dangling) ? 'TCP' : dangling.protocol;
+  const message = `targetPort "${name}" is not a ${protocol} container port of ${workload.id}, which has ${showContainerPorts(workload)}`;
   const meant = (asked || ports.length === 1) && isTcp(dangling) && metricsPortOf(index, workload, name);
   const problem = RULES['target-port-not-found'](message, fix, meant && retargeting(service, dangling, meant));
   return nothingLeft(scrape, problem, servicePortPlace(service, dangling, 'targetPort'));
@@ -64,11 +62,8 @@ function noSuchServicePort(scrape: ScrapeContext): Outcome | undefined {
   const ports = service.body.spec?.ports ?? [];
   const isName = !!scrape.endpoint.port && !/^\d+$/.test(`${value}`);
   const adding = `give ${service.id} a port ${isName ? `named ${value}` : 'with a name'} that leads to the metrics`;
-  const fix = choosingAmong(
-    scrape.endpoint.port ? field : 'port',
-    ports.filter(isTcp).map(({ name }) => name),
-    adding,
-  );
+  const names = ports.filter(isTcp).map(({ name }) => name);
+  const fix = choosingAmong(scrape.endpoint.port ? field : 'port', names, adding);
   const shown = ports.map(({ name, port }) => `${name || 'an unnamed port'} (${port})`).join(', ');
   const remedy = !!scrape.endpoint.port && likely && reachingServicePort(scrape, likely, value);
   return portNotFound(scrape, `${service.id} has ${shown || 'no ports'}`, fix, remedy);

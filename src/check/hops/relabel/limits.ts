@@ -114,18 +114,15 @@ function mayKeepFew(scrape: ScrapeContext): boolean {
 function needsOf(scrape: ScrapeContext, target: AnyTarget): Record<SizeLimitName, Need> {
   const possible = storedSeries(scrape, target).labels;
   const labels = [...possible].filter(([, value]) => shortestLength(value) > 0);
+  const [names, values] = [labels.map(([name]) => name), labels.map(([, value]) => value)];
   const longest = (texts: string[]) => Math.max(0, ...texts.map(shortestLength));
   return {
     sampleLimit: { any: 0, known: BAREST.samples, usual: GO.samples },
     bodySizeLimit: { any: 0, known: mayAskForProtobuf(scrape) ? 0 : BAREST.bytesOfText, usual: GO.bytes },
     // go_info has one label of its own.
     labelLimit: { any: labels.length, usual: possible.size + 1 },
-    labelNameLengthLimit: { any: longest(labels.map(([name]) => name)) },
-    labelValueLengthLimit: {
-      any: longest(labels.map(([, value]) => value)),
-      known: BAREST.nameLength,
-      usual: GO.nameLength,
-    },
+    labelNameLengthLimit: { any: longest(names) },
+    labelValueLengthLimit: { any: longest(values), known: BAREST.nameLength, usual: GO.nameLength },
   };
 }
 

@@ -41,7 +41,7 @@ export interface Drop extends Loss {
 }
 
 /** A route that relabeling keeps, or may keep. */
-export interface Survivor {
+interface Survivor {
   readonly target: Target;
   readonly outcome: Outcome;
   /** Set if relabeling may drop the target after all. */
@@ -109,8 +109,7 @@ function unchanged(scrape: ScrapeContext, discovered: PodRoute): Survivor {
 function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels, doubt?: Drop): Survivor | Drop {
   const rewritten = rewrite(scrape, labels, doubt);
   if ('text' in rewritten) return { ...rewritten, route };
-  const { address, scheme, host, port } = urlOf(labels);
-  const { path } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  const { address, scheme, host, port, path } = urlOf(labels);
   // Newer releases of Go take only an IPv6 address in brackets, and the input does not show which kind a pod has.
   const isOwnPod = host === POD_IP && !address.startsWith('[') && port !== undefined && isKnown(scheme + path);
   const target: Target = { ...rewritten.target, discovered: route, route: isOwnPod ? route : rewritten.target.route };
@@ -134,8 +133,7 @@ export function rewrite(
   const defect = (takesAnyAddress ? undefined : urlDefect(url)) ?? timingDefect(timing);
   if (defect) return { at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
 
-  const { scheme, host, port } = url;
-  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  const { scheme, host, port, path, rawPath } = url;
   const probed = labels.get('__param_target');
   const route: AddressRoute | ProbeRoute = probed
     ? { leadsTo: 'probe', host, port, probed }
@@ -164,9 +162,11 @@ const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and noth
 export function urlOf(labels: TargetLabels) {
   const address = labels.get('__address__') ?? '';
   const scheme = (labels.get('__scheme__') ?? '').toLowerCase();
-  const { host, port } = splitHostPort(address) ?? { host: address, port: '' };
-  const number = port ? Number(port) : defaultPort(scheme);
-  return { address, scheme, host, port: isPort(number) && !/\D/.test(port) ? number : undefined, portText: port };
+  const { host, port: portText } = splitHostPort(address) ?? { host: address, port: '' };
+  const number = portText ? Number(portText) : defaultPort(scheme);
+  const port = isPort(number) && !/\D/.test(portText) ? number : undefined;
+  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  return { address, scheme, host, port, portText, path, rawPath };
 }
 
 /** What is wrong with the parts of a URL, if they are sure to make none. */

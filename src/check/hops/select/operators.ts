@@ -27,10 +27,9 @@ const operatorsOf = perIndex(({ workloads, containers: readings }) =>
 
 /** Whether an operator runs the collector, and sees this object. It passes if the input has none. */
 export function operatorWatches(index: ClusterIndex, collector: KnownCollector, { kind, namespace }: Entry): Outcome {
-  const operators = collector.isOperated ? operatorsOf(index) : [];
-  const [first] = operators;
+  const [first] = collector.isOperated ? operatorsOf(index) : [];
   if (!first) return PASS;
-  const managers = operators.filter((process) => manages(process, collector) !== false);
+  const managers = managersOf(index, collector);
   const [manager] = managers;
   if (!manager) {
     const message = `this operator does not reconcile ${collector.id}, and no other in the input does`;
@@ -55,9 +54,13 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
 
 /** The version of the operator that runs a collector, if the tags of the images in the input settle it. */
 export function operatorVersionOf(index: ClusterIndex, collector: KnownCollector): string | undefined {
-  const operators = collector.isOperated ? operatorsOf(index) : [];
-  const managers = operators.filter((process) => manages(process, collector) !== false);
-  return theOnly(unique(managers.map(({ container }) => OPERATOR_VERSION.exec(container.image ?? '')?.[1])));
+  const images = managersOf(index, collector).map(({ container }) => container.image ?? '');
+  return theOnly(unique(images.map((image) => OPERATOR_VERSION.exec(image)?.[1])));
+}
+
+/** The operators that reconcile a collector, or may. */
+function managersOf(index: ClusterIndex, collector: KnownCollector): Process[] {
+  return collector.isOperated ? operatorsOf(index).filter((process) => manages(process, collector) !== false) : [];
 }
 
 function isOperator({ image = '', command = [], args = [] }: Container): boolean {

@@ -95,11 +95,11 @@ function nobodySelects(scrape: ScrapeContext): Outcome {
   }
   if (!closest) {
     const isHidden = index.cluster.isComplete && !isComplete;
-    const problem = notSelected(
-      isHidden ? 'no collector is among what could be read' : 'no collector is in the input',
-      SETTLE.collector,
-    );
-    return { ...lacking(isComplete, problem, place(job.source)), settle: SETTLE.collector };
+    const message = isHidden ? 'no collector is among what could be read' : 'no collector is in the input';
+    return {
+      ...lacking(isComplete, notSelected(message, SETTLE.collector), place(job.source)),
+      settle: SETTLE.collector,
+    };
   }
   const problem = whyNotSelected(scrape, closest, known.filter(({ reads }) => reads[job.kind.id]).length > 1);
   if (isForOtherStack(scrape))

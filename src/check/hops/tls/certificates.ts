@@ -136,14 +136,12 @@ export function issuance(stores: Stores, store: Store): Outcome {
   const { cluster } = stores;
   const isOverdue =
     certificate?.origin.isLive && cluster.holdsAll(['Secret'], store.namespace) && !cluster.byId('Secret', store.id);
-  if (outcome.status !== 'fail' && isOverdue)
-    return notIssued(
-      certificate,
-      ['status'],
-      `cert-manager has not written ${store.id}`,
-      "if it is new, wait a minute; if not, read the Certificate's events",
-    );
-  if (outcome.status === 'fail' || !secondRequester) return outcome;
+  if (outcome.status === 'fail') return outcome;
+  if (isOverdue) {
+    const fix = "if it is new, wait a minute; if not, read the Certificate's events";
+    return notIssued(certificate, ['status'], `cert-manager has not written ${store.id}`, fix);
+  }
+  if (!secondRequester) return outcome;
   const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
   return asWarning(notIssued(secondRequester, [], text, 'give each a Secret of its own'));
 }

@@ -53,10 +53,8 @@ export function tlsFiles(scrape: ScrapeContext): Outcome {
     // Only OpenShift adds its service CA to a pod, so elsewhere nothing but a verified certificate shows the file.
     const isUnused = config.insecureSkipVerify || schemeOf(scrape) !== 'https';
     if (file?.kind === 'serviceCa' && isUnused && !collector?.pods.serviceCaFiles) {
-      return unknown(
-        `only pods on OpenShift have ${path}`,
-        `remove ${fieldName(endpoint, field)}, which this scrape does not need`,
-      );
+      const fix = `remove ${fieldName(endpoint, field)}, which this scrape does not need`;
+      return unknown(`only pods on OpenShift have ${path}`, fix);
     }
     return file?.kind === 'unread' ? file.outcome : PASS;
   });
@@ -218,9 +216,8 @@ function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: C
   if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
   if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
-    return unknown(
-      `the certificate is for IP addresses, and ${serverName ? 'those are not read' : "the pod's is not known"}`,
-    );
+    const lack = serverName ? 'those are not read' : "the pod's is not known";
+    return unknown(`the certificate is for IP addresses, and ${lack}`);
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
   const expected = serverName || "the pod's IP address, as it has no serverName";
