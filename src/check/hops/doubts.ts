@@ -25,9 +25,9 @@ export function unlessDoubted(scrape: ScrapeContext, outcome: Outcome): Outcome 
 
 function unfilled(variable: string, problem: Problem, at: Place): Outcome {
   const settle = SETTLE.variables;
-  if (variableIn(variable)) return unknown(`this depends on ${variable}, which is not filled in`, settle);
+  if (variableIn(variable)) return unknown(`the result depends on ${variable}, which is not filled in`, settle);
   // Text such as `$(NAME)` is often left over in rendered manifests, where nothing will fill it in.
-  const choices = `if no tool fills in ${variable} before this is applied, write its value in its place`;
+  const choices = `replace ${variable} with its value, unless a tool does that before the manifest is applied`;
   return suspect({ ...problem, choices, remedies: [] }, at, settle);
 }
 

@@ -21,7 +21,7 @@ export function namingOldPods<T extends Steps>({ cluster }: ClusterIndex, target
   return targets.map((one) => {
     const old = oldOf(one);
     if (!old) return one;
-    const choices = `wait for the rollout of ${one.target.discovered.workload.id} to finish; if it is stuck, find out why its new pods are not ready`;
+    const choices = `wait for the rollout of ${one.target.discovered.workload.id} to finish; if it is stuck, find out why the new pods are not ready`;
     return withOutcomes(one, (outcome) => {
       if (!outcome.problem || ofCurrent.has(keyOf(outcome))) return outcome;
       const message = `in the old ${old.id}, ${outcome.problem.message}`;

@@ -20,20 +20,20 @@ const FEATURES: Partial<Record<Hop, readonly Feature[]>> = {
     [[2, 35], 'node metadata for pods', attachesNodes],
     [[2, 37], 'node metadata for Services', (scrape) => isViaServices(scrape) && attachesNodes(scrape)],
   ],
-  match: [[[2, 9], 'the labels by which a selector tests presence', () => true]],
+  match: [[[2, 9], 'the labelpresent meta labels that selectors need', () => true]],
   relabel: [
-    [[2, 10], "an endpoint's node and host name", usesLabel(/^__meta_kubernetes_endpoint_(node_name|hostname)$/)],
-    [[2, 25], 'the labels of Endpoints', usesLabel(/^__meta_kubernetes_endpoints_label/)],
-    [[2, 30], 'the interval and timeout as labels', usesLabel(/^__scrape_(interval|timeout)__$/)],
-    [[2, 38], "a container's image as a label", usesLabel(/^__meta_kubernetes_pod_container_image$/)],
+    [[2, 10], "the meta labels for an endpoint's node and host name", usesLabel(/^__meta_kubernetes_endpoint_(node_name|hostname)$/)],
+    [[2, 25], 'the meta labels for the labels of Endpoints', usesLabel(/^__meta_kubernetes_endpoints_label/)],
+    [[2, 30], 'the labels __scrape_interval__ and __scrape_timeout__', usesLabel(/^__scrape_(interval|timeout)__$/)],
+    [[2, 38], "the meta label for a container's image", usesLabel(/^__meta_kubernetes_pod_container_image$/)],
     [
       [2, 46],
-      'the metadata of endpoints',
+      'the meta labels for the metadata of Endpoints and EndpointSlices',
       usesLabel(/^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/),
     ],
-    [[2, 52], "an endpoint's node and zone", usesLabel(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/)],
-    [[2, 42], "a container's id as a label", usesLabel(/^__meta_kubernetes_pod_container_id$/)],
-    [[3, 0], "the labels of init containers among a Service's targets", usesInitContainerLabels],
+    [[2, 52], "the meta labels for an endpoint's node and zone", usesLabel(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/)],
+    [[2, 42], "the meta label for a container's id", usesLabel(/^__meta_kubernetes_pod_container_id$/)],
+    [[3, 0], 'the meta labels for init containers behind a Service', usesInitContainerLabels],
   ],
   listen: [[[2, 26], 'followRedirects', ({ endpoint }) => endpoint.followRedirects === false]],
   tls: [
@@ -73,7 +73,7 @@ export function versionGap(scrape: ScrapeContext, hop: Hop): Outcome | undefined
   if (!version || (isListed(scrape.job.discovery.via) && /^(discover|match|port)$/.test(hop))) return undefined;
   if (hop === 'port') return unseenInitContainers(scrape, version);
   const [since, name] = FEATURES[hop]?.find(([since, , isUsed]) => isOlder(version, ...since) && isUsed(scrape)) ?? [];
-  return since && unknown(`Prometheus ${version} lacks ${name}`, upgradeTo(since));
+  return since && unknown(`Prometheus ${version} does not support ${name}`, upgradeTo(since));
 }
 
 function upgradeTo(version: Version): string {
@@ -101,7 +101,7 @@ function unseenInitContainers(scrape: ScrapeContext, version: string): Outcome |
   const [first] = unseen;
   if (!first) return undefined;
   const message = `only init container ${first.container?.name} of ${first.workload.id} declares port ${first.port}, and Prometheus ${version} does not discover the ports of init containers${isViaPods ? '' : ' behind a Service'}`;
-  const fix = `${upgradeTo(since)}${isViaPods ? '' : ', or give the Service a port that leads there and name it in port'}`;
+  const fix = `${upgradeTo(since)}${isViaPods ? '' : ', or add that port to the Service and name it in the endpoint'}`;
   if (unseen.length < routes.length) return unknown(message, fix);
   return fail(RULES['port-not-found'](message, fix), endpointPlace(scrape, 'port'));
 }

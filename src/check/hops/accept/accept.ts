@@ -57,7 +57,7 @@ function leavesTime(scrape: ScrapeContext): Outcome {
   // A timeout of 0 stands for the default.
   const timeout = timingOf(scrape).__scrape_timeout__;
   if ((parseDuration(timeout) || SAFE_TIMEOUT) >= SAFE_TIMEOUT) return PASS;
-  return unknown(`the scrape times out after ${timeout}, which may be too soon`, 'raise the timeout and the interval');
+  return unknown(`the scrape times out after ${timeout}, which may be too short for the target to answer`, 'raise the timeout and the interval');
 }
 
 /** The fault, in any object, that keeps a collector from scraping anything at all. */
@@ -92,7 +92,7 @@ const longRulesOf = perIndex(({ cluster }) =>
 );
 
 function ruleFaults(index: ClusterIndex, collector: KnownCollector): Outcome[] {
-  const text = `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`;
+  const text = `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, which is too many for a ConfigMap key`;
   const problem = problemOfFlaw('reconciliation-fails', text, 'give the PrometheusRule a shorter name');
   return longRulesOf(index).map((entry) =>
     ifTaken(index.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
@@ -131,7 +131,7 @@ function* ownFaults({ stores }: ClusterIndex, { entry, installation }: KnownColl
   for (const list of installation.configLists) {
     if (isListOfMaps(stores.holding(list, entry.namespace)?.text(list.key))) continue;
     const text = `key ${list.key} of ${list.store} ${list.name}, which ${showInSpec(list.path)} names, is not a YAML list`;
-    const fix = 'put the entries there as a list, with no key above them';
+    const fix = 'write the entries as a top-level YAML list, with no key above them';
     yield fail(problemOfFlaw('reconciliation-fails', text, fix), place(entry, ...list.path));
   }
 }
@@ -142,7 +142,7 @@ function* missingObjects(stores: Stores, entry: Entry, installation: Installatio
   const { references, service, volumes } = installation;
   const lacks = (isSure: boolean, path: Path, absent: string, what = absent) => {
     const text = `${showInSpec(path)} names ${what}, which nothing in the input creates`;
-    const problem = problemOfFlaw('reconciliation-fails', text, 'create it, or correct the name');
+    const problem = problemOfFlaw('reconciliation-fails', text, 'create what is missing, or correct the name');
     return lacking(isSure, { ...problem, absent }, place(entry, ...path));
   };
   for (const { path, store: kind, name, key } of references) {

@@ -127,7 +127,7 @@ function emptyClientIds({ stores, cluster }: ClusterIndex, { source, endpoints }
     const store = id && stores.holding(id, source.namespace);
     if (!id || store?.text(id.key) !== '') return [];
     const text = `oauth2.clientId names key "${id.key}" of ${store.id}, which is empty`;
-    const problem = problemOfFlaw('config-refused', text, "put the client's id there");
+    const problem = problemOfFlaw('config-refused', text, 'store the OAuth2 client id under that key');
     return [[position, doubtedInPart(cluster.isComplete, problem, place(source, ...at, 'oauth2', 'clientId'))]];
   });
 }
@@ -173,11 +173,11 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
     }
     case 'file-denied': {
       const message = `${one.field} names a file, which ${collector} forbids, so ${dropped}`;
-      return fail(RULES['file-access-denied'](message, `refer to a Secret beside the ${noun}: ${SECRET_FIELDS}`), at);
+      return fail(RULES['file-access-denied'](message, `refer to a Secret in the ${noun}'s namespace: ${SECRET_FIELDS}`), at);
     }
     case 'no-such-class': {
       const message = `scrapeClass "${one.name}" is not defined on ${collector}, which has ${one.defined.join(', ') || 'none'}, so ${dropped}`;
-      return fail(RULES['unknown-scrape-class'](message, 'name a class that it defines, or remove scrapeClass'), at);
+      return fail(RULES['unknown-scrape-class'](message, 'name a scrape class that the collector defines, or remove scrapeClass'), at);
     }
     case 'rejected': {
       const message = `${one.text}, so ${collector} drops the ${noun}`;

@@ -34,7 +34,7 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const field = showPath(reference.path);
   const absent = (id: string, what = id): Problem => {
     const message = `${field} names ${what}, which nothing in the input creates`;
-    const fix = `create it in the ${nounOf(at.entry.kind)}'s namespace, or name one that is there`;
+    const fix = `create what is missing in the ${nounOf(at.entry.kind)}'s namespace, or correct the name`;
     return { ...RULES['reference-missing'](message, fix), absent: id };
   };
   const store = stores.holding(reference, namespace);
@@ -47,7 +47,7 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const otherKey = correctingKey(store, reference, at);
   if (!store.has(key)) {
     const message = `${field} names key "${key}" of ${store.id}, which has ${store.keys.join(', ') || 'no keys'}`;
-    const problem = RULES['reference-missing'](message, 'name a key that it has, or add this one', otherKey);
+    const problem = RULES['reference-missing'](message, `correct the key, or add it to the ${reference.store}`, otherKey);
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
@@ -104,7 +104,7 @@ export function mayReadSecret(
     !readsAll &&
     grantingCollector(cluster, collector, at.entry, { purpose: store.toLowerCase(), rules: [rule], namespace });
   const message = `nothing in the input lets ${showAccount(account)} ${verbs.join(', ')} ${id}`;
-  const fix = `grant that with a Role and a RoleBinding in its namespace${readsAll ? ', on all the Secrets there' : ''}`;
+  const fix = `grant that with a Role and a RoleBinding in the ${store}'s namespace${readsAll ? `, for all the ${store}s there` : ''}`;
   const problem = RULES['secret-forbidden'](message, fix, remedy);
   if (isAllowed === undefined) return unknown(message);
   // If a preset's collector cannot read Secrets, a chart that ships the Secret should ship the Role too.
@@ -119,5 +119,5 @@ function staysFresh({ assumption, caching }: SecretAccess, namespace: string, se
   const fix = caching.fix(home);
   const message = `the target allocator reads ${secret} once, so it misses a value that is filled in or changed later`;
   if (caching.isSure && namespace) return flawed(RULES['secret-not-refreshed'](message, fix), at);
-  return assuming(PASS, [`the collector sees a new value of ${secret}; for that, ${fix}`]);
+  return assuming(PASS, [`the collector notices when ${secret} changes; to make sure, ${fix}`]);
 }

@@ -31,8 +31,8 @@ export function sendsToken(scrape: ScrapeContext): Outcome {
 
   const flaw = /[\r\n]/.test(sent.trimEnd()) ? 'has a line break in it' : 'ends in a line break';
   const problem = RULES['token-malformed'](
-    `the token in key "${key}" of ${store.id} ${flaw}, which no HTTP header can hold, so the collector sends no request`,
-    'store the token without it: write `|-` in place of `|` in YAML, or encode it with `printf %s "$TOKEN" | base64`',
+    `the token in key "${key}" of ${store.id} ${flaw}, which is not allowed in an HTTP header, so the collector sends no request`,
+    'store the token without the line break: write `|-` in place of `|` in YAML, or encode it with `printf %s "$TOKEN" | base64`',
   );
   return (masking || variableIn(text) ? suspect : fail)(problem, endpointPlace(scrape, 'credentials'));
 }

@@ -49,7 +49,7 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener,
   }
   if (needsToken === false) return PASS;
 
-  const unsaid = `nothing says whether container ${process.name} needs credentials`;
+  const unsaid = `the input does not show whether container ${process.name} needs credentials`;
   if (sent.kind === 'none') {
     return needsToken
       ? noTokenSent(scrape, target, listener, sent.sends)
@@ -70,7 +70,7 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener,
 function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listener, sends: string): Outcome {
   if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   if (listener.acceptsClientCertificates && clientTlsOf(scrape).certificate) {
-    return unknown('the scrape identifies itself with a client certificate');
+    return unknown('the scrape authenticates with a client certificate, whose rights are not checked');
   }
   const message = `container ${listener.process.name} needs a bearer token, but the scrape sends ${sends}`;
   const ownToken = mayNameFile(scrape) ? ', or set bearerTokenFile' : '';
@@ -85,7 +85,7 @@ function meetsDemand(scrape: ScrapeContext, { process, acceptsCredentials }: Lis
   const { needs, isSent, fix } = demandsOn(scrape)[kind];
   const demand = `container ${process.name} needs ${needs}`;
   if (isSent)
-    return acceptsCredentials ? PASS : unconfirmed(`${demand}, and nothing shows that it accepts what is sent`);
+    return acceptsCredentials ? PASS : unconfirmed(`${demand}, and the input does not show whether the scrape sends the right credentials`);
   if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   const problem = RULES['no-credentials'](`${demand} (${by}), but the scrape sends none`, wayOutOf(scrape) || fix);
   return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));
@@ -108,9 +108,9 @@ function demandsOn(scrape: ScrapeContext) {
       fix: `set ${fieldName(endpoint, 'tls.certificate')} and ${fieldName(endpoint, 'tls.key')}`,
     },
     secret: {
-      needs: 'a token or key of its own',
+      needs: 'its own token or API key',
       isSent: !!(credentials ?? endpoint.params),
-      fix: 'send it, in the way that the program asks for',
+      fix: 'send the token or key in the header or parameter that the program expects',
     },
   };
 }

@@ -37,8 +37,8 @@ function namesValue(source: ValueSource | undefined): source is ValueSource {
 export function tokenSentBy(scrape: ScrapeContext): SentToken {
   const credentials = credentialsOf(scrape);
   if (credentials?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
-  if (credentials?.type === 'oauth2') return unread('the token comes from an OAuth2 provider');
-  if (credentials?.type === 'header') return unread('the token is spelt out in a header');
+  if (credentials?.type === 'oauth2') return unread('the token comes from an OAuth2 provider, so its rights cannot be checked');
+  if (credentials?.type === 'header') return unread('the token is written directly in a header, so its rights cannot be checked');
 
   const { scheme = '', source } = credentials ?? {};
   if (!/^(bearer)?$/i.test(scheme.trim())) return { kind: 'none', sends: `credentials of type ${scheme}` };
@@ -57,7 +57,7 @@ function tokenIn(secret: Store, key: string): SentToken {
     return { kind: 'token', account: { namespace: secret.namespace, name: secret.account }, secret };
   if (secret.account || secret.certificate || secret.text(key) === '')
     return { kind: 'none', sends: `key ${key} of ${secret.id}, which is not a token` };
-  return { ...unread(`nothing shows whose token is in ${secret.id}`), secret };
+  return { ...unread(`the input does not show whose token is in ${secret.id}`), secret };
 }
 
 /** Which credential a scrape hands to its targets, and who else could take it. */
@@ -121,7 +121,7 @@ export function contentsOf(scrape: ScrapeContext, source: ValueSource, field: 'c
   // The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the job's.
   if ((source === token || source === scrapeClass?.tls?.ca) && job.source.namespace !== collector?.account.namespace) {
     const reason = `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`;
-    return unread(reason, "mount it in the collector's pods, and name the file in the class");
+    return unread(reason, "mount the Secret or ConfigMap in the collector's pods, and name the file in the scrape class");
   }
   const store = index.stores.holding(source, job.source.namespace);
   if (store) return { kind: 'stored', store, key: source.key };
@@ -142,7 +142,7 @@ const canonicalPath = memoized((path: string) => posix.normalize(path).replace(/
 export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): Contents {
   const file = canonicalPath(path);
   if (path.startsWith('/run/') && ACCOUNT_FILES.has(file)) {
-    return unread(`${path} is there only if the collector's image links /var/run to /run`, `write ${file}`);
+    return unread(`${path} exists only if the collector's image links /var/run to /run`, `use the path ${file}`);
   }
   const kind = ACCOUNT_FILES.get(file) ?? (collector?.pods.serviceCaFiles?.includes(file) && 'serviceCa');
   if (kind) return { kind };
@@ -152,12 +152,12 @@ export function collectorFile({ index, collector }: ScrapeContext, path: string,
   if (collector && found === false) {
     const problem = RULES['collector-file-missing'](
       `nothing mounts ${path} in the pods of ${collector.id}`,
-      "correct the path, list its Secret in the collector's spec.secrets, or refer to a Secret beside the monitor",
+      "correct the path, list the file's Secret in the collector's spec.secrets, or refer to a Secret in the monitor's namespace",
     );
     return { kind: 'unread', outcome: fail(problem, at) };
   }
   const settle = collector?.entry ? undefined : SETTLE.collector;
-  return unread(`nothing shows what ${path} holds in the collector's pod`, settle);
+  return unread(`the input does not show what ${path} contains in the collector's pod`, settle);
 }
 
 /** The stored value at a path. The result is false if the file is surely absent, and undefined if that is unknown. */

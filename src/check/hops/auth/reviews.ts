@@ -42,9 +42,9 @@ export function mayReview({ index }: ScrapeContext, workload: Workload): Outcome
   const rules = lacks.map(({ rule }) => rule);
   const remedy = granting(cluster, { account, purpose: 'reviews', rules, needsRight: ({ id }) => id === workload.id });
   const elsewhere = cluster.rbac.namespacesOf(account.name).find((namespace) => namespace !== account.namespace);
-  const hint = elsewhere ? `; a binding names that account in ${elsewhere}` : '';
+  const hint = elsewhere ? `; a binding names a ServiceAccount of that name in namespace ${elsewhere}` : '';
   const message = `nothing in the input lets ${showAccount(account)} create ${lacks.map(({ resource }) => resource).join(' or ')}${hint}`;
-  const fix = 'bind it to the ClusterRole system:auth-delegator with a ClusterRoleBinding';
+  const fix = 'bind the ServiceAccount to the ClusterRole system:auth-delegator with a ClusterRoleBinding';
   const problem = RULES['review-forbidden'](message, fix, remedy);
   const isDenied = lacks.some(({ isAllowed }) => isAllowed === false);
   return notGranted(cluster, isDenied, problem, podPlace(workload, 'serviceAccountName'));
@@ -66,7 +66,7 @@ export function mayRead(scrape: ScrapeContext, account: Account, path: string): 
       risk:
         !SAYS_METRICS.test(path) && `lets ${showAccount(account)} get ${path} from every server that reviews tokens`,
     });
-  const fix = `bind it, with a ClusterRoleBinding, to a ClusterRole that allows get on the nonResourceURL ${path}`;
+  const fix = `give the ServiceAccount a ClusterRoleBinding to a ClusterRole that allows get on the nonResourceURL ${path}`;
   const message = `nothing in the input lets ${showAccount(account)} get ${path}`;
   const problem = RULES['reader-forbidden'](message, fix, remedy);
   return notGranted(cluster, isAllowed === false, problem, endpointPlace(scrape));
@@ -84,7 +84,7 @@ export function projectedTokenWorks(process: Process): Outcome {
   if (root !== TOKEN_DIR || !volume || !sources) return PASS;
   const at = volumePlace(process.workload, volume, 'projected');
   const unusable = (text: string, fix: string, remedy?: Remedy) => {
-    const message = `the token volume of container ${process.name} ${text}, so it cannot have a scrape's token reviewed`;
+    const message = `the token volume of container ${process.name} ${text}, so the container cannot ask the API server to review a scrape's token`;
     return fail(RULES['token-unusable'](message, fix, remedy), at);
   };
   const projecting = (what: string, source: object) =>
@@ -97,7 +97,7 @@ export function projectedTokenWorks(process: Process): Outcome {
     return unusable('has no file named token', OTHER_FOLDER, mountingToken(process.workload, remedy));
   }
   if (token?.audience && !MAY_BE_OWN_AUDIENCE.test(token.audience)) {
-    const fix = 'remove the audience there, and mount the token for it in another folder';
+    const fix = 'remove the audience from this volume, and mount the token for that audience in another folder';
     return unusable(`has a token for the audience "${token.audience}", which is not the API server's`, fix);
   }
   if (!stored.some(({ items }) => !items?.length || items.some(({ path }) => path === 'ca.crt'))) {
@@ -106,5 +106,5 @@ export function projectedTokenWorks(process: Process): Outcome {
     return unusable('has no ca.crt', OTHER_FOLDER, remedy);
   }
   if (!token?.audience) return PASS;
-  return unknown(`nothing shows that the API server takes tokens for "${token.audience}"`, 'remove the audience');
+  return unknown(`the API server may not accept tokens for the audience "${token.audience}"`, 'remove the audience');
 }

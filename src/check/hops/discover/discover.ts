@@ -27,7 +27,7 @@ export function discover(scrape: ScrapeContext): Outcome {
   if (isList && !job.discovery.selector) {
     return worst([(collector && missingAccount(index.cluster, collector)) ?? PASS, mayFindMonitor(scrape)]);
   }
-  if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
+  if (!collector) return unknown('no collector is known, so its RBAC rights cannot be checked', SETTLE.collector);
   const obstacle = tokenObstacle(index.cluster, collector);
   if (obstacle) return obstacle;
 
@@ -64,18 +64,18 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   const { id, entry, installation } = collector;
   if (!entry || !installation) return undefined;
   const { hasOwnApiServer, tokenOffPath, changesPods, mountPaths } = installation;
-  if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
+  if (hasOwnApiServer) return unknown(`${id} is configured with its own API server connection, so its rights cannot be checked`);
   const missing = missingAccount(cluster, collector);
   if (missing) return missing;
   if (tokenOffPath) {
-    if (changesPods) return unknown(`${id} has no token unless one of its own mounts supplies it`);
+    if (changesPods) return unknown(`${id} has no ServiceAccount token unless one of its volume mounts supplies the token`);
     const at = place(entry, ...tokenOffPath);
     const message = 'automountServiceAccountToken is false, so the collector cannot reach the API server';
     const remedy = setField(showPath(tokenOffPath.slice(1)), at, true);
-    return fail(RULES['collector-token-missing'](message, 'have the token mounted', remedy), at);
+    return fail(RULES['collector-token-missing'](message, 'set automountServiceAccountToken: true', remedy), at);
   }
   const hasOwnToken = mountPaths.some((path) => path.replace(/\/$/, '') === TOKEN_DIR);
-  return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not take`) : undefined;
+  return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not accept`) : undefined;
 }
 
 function missingAccount(cluster: Cluster, collector: KnownCollector): Outcome | undefined {
@@ -115,8 +115,8 @@ function mayWatch(
     // An informer whose watch is refused keeps what it listed, and lists again after a pause.
     const unwatched = watched.filter((one) => may('watch', one) === false);
     if (!unwatched.length) return PASS;
-    const message = `${showAccount(account)} may list ${show(unwatched)}, but nothing in the input lets it watch them, so it sees changes only when it lists again`;
-    return flawed(RULES['watch-forbidden'](message, 'add the verb watch'), at);
+    const message = `${showAccount(account)} may list ${show(unwatched)}, but nothing in the input lets it watch them, so the collector finds new targets late`;
+    return flawed(RULES['watch-forbidden'](message, "add the verb watch to the collector's role"), at);
   }
   const [where, binding] =
     namespace === undefined

@@ -111,15 +111,15 @@ function unusableAddress({ dialled: { address, host, port, at } }: DiallingScrap
   const isHost = address.startsWith('[') ? isIpAddress(host.replace(/%.*/, '')) : /^[\p{L}\p{N}_.-]*$/u.test(host);
   if (address && port && isHost) return undefined;
   const choices = address.includes('/')
-    ? 'give only the host and the port there, and the scheme and the path in their own fields'
+    ? 'write only host:port in the address, and put the scheme and the path in their own fields'
     : 'write host:port, with an IPv6 address in brackets';
-  return fail(RULES['address-invalid'](`"${address}" is no host and port, so it cannot be scraped`, choices), at);
+  return fail(RULES['address-invalid'](`"${address}" is not a valid host:port, so it cannot be scraped`, choices), at);
 }
 
 function destinationOf(scrape: DiallingScrape): Destination {
   const { host, port, address, at } = scrape.dialled;
   if (isLoopback(host) || isEveryInterface(host)) {
-    return { scrape, routes: [], steps: [['match', unknown(`${address} is in the collector's own pod`)]] };
+    return { scrape, routes: [], steps: [['match', unknown(`${address} leads to the collector's own pod`)]] };
   }
   const { outcome, service, pod } = resolve(scrape);
   const named: Step = ['match', outcome];
@@ -168,7 +168,7 @@ function noSuchPort(scrape: DiallingScrape, service: ServiceEntry): Outcome {
   const asked =
     address === host ? `${address} has no port, so it goes to port ${port}` : `${address} goes to port ${port}`;
   const message = `${asked}, but ${service.id} has ${numbers || 'no TCP port'}${leading.length ? `; ${port} is the port of its pods` : ''}`;
-  const choices = `write a port of the Service in the address, or give the Service a port ${port}`;
+  const choices = `use one of the Service's ports in the address, or give the Service a port ${port}`;
   // The Service's only port may well be for something else, unless the pods' port or the program shows otherwise.
   const isPlain = leading.length > 0 || address === host || scrape.job.discovery.via === 'probes';
   const remedy = !!meant && isPlain && setAddress(scrape, { port: meant });

@@ -51,6 +51,6 @@ function selectsIngress({ index, job, reach: { namespaces } }: ScrapeContext): O
   if (isIn(namespaces?.includes('') ? undefined : [''])) return UNPLACED;
   const where = namespaces?.map((one) => one || 'its own namespace').join(', ') ?? 'any namespace';
   const message = `selector ${showRequirements(job.requirements)} matches no Ingress in ${where}`;
-  const problem = RULES['selector-mismatch'](message, 'correct the selector, or its namespaceSelector');
+  const problem = RULES['selector-mismatch'](message, 'correct the selector or the namespaceSelector');
   return doubtedInPart(index.cluster.isComplete, problem, jobPlace(job, 'selector'));
 }

@@ -80,10 +80,10 @@ function inDomain(scrape: DiallingScrape, sought: ServiceName & { service: Servi
   const { domain, service } = sought;
   if (!domain || domain === USUAL_DOMAIN) return PASS;
   if (isSimilar(domain, USUAL_DOMAIN) || USUAL_DOMAIN.startsWith(domain)) {
-    return asWarning(notFound(scrape, sought, `ends in ${domain}, and most clusters have ${USUAL_DOMAIN}`, service));
+    return asWarning(notFound(scrape, sought, `ends in ${domain}, but most clusters use the domain ${USUAL_DOMAIN}`, service));
   }
-  const settle = 'end the name at .svc, which any cluster completes';
-  return unconfirmed(`nothing shows that the cluster's domain is ${domain}`, settle);
+  const settle = 'end the name at .svc, which resolves in any cluster';
+  return unconfirmed(`the cluster's DNS domain may not be ${domain}`, settle);
 }
 
 /** The Service that the name finds if the namespaces that the input leaves open turn out to fit. */
@@ -93,9 +93,9 @@ function ifPlaced({ index, job, collector }: DiallingScrape, { name, pod, domain
     ? index.cluster.get('Service', '', namesakes[0]?.name ?? '')
     : (likeliest(namesakes, job.source.namespace) ?? namesakes[0]);
   if (!service) return undefined;
-  const needs = namespace ? `it is applied to ${namespace}` : 'the collector runs in its namespace';
-  const settle = namespace || collector ? SETTLE.namespace : 'write it as SERVICE.NAMESPACE.svc, or pass --collector';
-  return { service, pod, outcome: unknown(`the name finds ${service.id} only if ${needs}`, settle) };
+  const needs = namespace ? `that Service is applied to ${namespace}` : "the collector runs in that Service's namespace";
+  const settle = namespace || collector ? SETTLE.namespace : 'write the host as SERVICE.NAMESPACE.svc, or pass --collector';
+  return { service, pod, outcome: unknown(`the host name resolves to ${service.id} only if ${needs}`, settle) };
 }
 
 /** `namespace` is the one in which the name is looked up. The outcome passes for a host outside the cluster. */
@@ -121,7 +121,7 @@ function withoutService(scrape: DiallingScrape, sought: ServiceName, namespace: 
 
 function showLack({ collector }: DiallingScrape, sought: ServiceName, namespace: string): string {
   const looks = sought.namespace === undefined ? `is looked up in the namespace of ${collector?.id}, so it ` : '';
-  return `${looks}needs a Service ${sought.name}${namespace && ` in ${namespace}`}, which the input lacks`;
+  return `${looks}needs a Service ${sought.name}${namespace && ` in ${namespace}`}, which is not in the input`;
 }
 
 /** After the cluster's names, the resolver tries those outside, as with `nas`. A prober hardly ever has one of those. */
@@ -172,7 +172,7 @@ function mayBeResolved({ index, collector }: DiallingScrape, name: string, names
   const spec = writtenSpecOf(index, collector);
   if (DNS_FIELDS.some((field) => spec[field]))
     return `${collector?.id} has DNS settings of its own, which may resolve ${name}`;
-  return isMadeElsewhere(index, name, namespace) && `the cluster or an operator may make the Service ${name}`;
+  return isMadeElsewhere(index, name, namespace) && `the cluster or an operator may create the Service ${name}`;
 }
 
 /** Operators name a Service after their object, as in `vmsingle-main`, `main-collector` and `prometheus-operated`. */

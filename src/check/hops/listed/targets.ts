@@ -23,8 +23,8 @@ type Passed = { readonly listener?: Listener; readonly steps: readonly Step[] };
 type ToPod = (scrape: ScrapeContext, target: Target) => Passed;
 
 const OUTSIDE = unconfirmed(
-  'the address names no Service of the input, so it counts as outside the cluster, and nothing shows what answers there',
-  `${SETTLE.scrape}, and say what you saw in the annotation cdk8s-scrape/accept-unknown`,
+  'the address names no Service of the input, so it is treated as an external host, which cannot be checked',
+  `${SETTLE.scrape}, and record the result in the annotation cdk8s-scrape/accept-unknown`,
 );
 
 /** `toPod` takes a target through the hops after `relabel`. */

@@ -96,7 +96,7 @@ function annotatedElsewhere(evidence: Evidence, listener?: Listener): Outcome | 
   const hasMetrics = listener && !listener.shownBy && showsMetrics(evidence, listener);
   if (hasMetrics && podDeclares(evidence.workload, annotated)) return undefined;
   const but = `the pod's annotation prometheus.io/port says ${annotated}`;
-  return doubtPort(evidence, but, `point it at port ${annotated}, or correct the annotation`);
+  return doubtPort(evidence, but, `point the scrape at port ${annotated}, or correct the annotation`);
 }
 
 /** A number in a Service's annotation is a port on the pod's address, so the Service's own port leads nowhere. */
@@ -107,15 +107,15 @@ function portOfService(evidence: Evidence): Outcome | undefined {
   if (!targetPort) return undefined;
   const meant = podPortOf({ targetPort }, workload) ?? targetPort;
   const but = "that is the Service's own port, and the scrape goes to the pod's address";
-  return doubtPort(evidence, but, `set it to ${meant}, the pods' port`);
+  return doubtPort(evidence, but, `use the pods' port, which is ${meant}`);
 }
 
 /** A pod that lists its ports seldom serves one that is neither in that list nor anywhere else in the pod. */
 function neverMentioned(evidence: Evidence): Outcome | undefined {
   const ports = declaredPorts(evidence.workload).map(({ containerPort }) => containerPort);
   if (!ports.length || isInUse(evidence, evidence.port) || evidence.isMentioned) return undefined;
-  const but = `the pod declares ${ports.join(', ')} and mentions that one nowhere`;
-  return doubtPort(evidence, but, 'point it at the port that serves metrics, or declare this one on its container');
+  const but = `the pod declares ${ports.join(', ')} and never mentions ${evidence.port}`;
+  return doubtPort(evidence, but, `point the scrape at the port that serves metrics, or declare port ${evidence.port} on the container`);
 }
 
 function isInUse({ workload }: Evidence, port: number): boolean {
@@ -144,16 +144,16 @@ function otherPurpose(evidence: Evidence, listener: Listener): Outcome | undefin
   const { container } = listener.process;
   const name = container.ports?.find(({ containerPort }) => containerPort === port)?.name;
   const protocol = otherProtocolOn(workload.spec, { port, name, container: { image: container.image } });
-  if (protocol) return unsure(`port ${port} seems to be for ${protocol.server.name}, going by ${protocol.sign}`);
-  if (!listener.shownBy && protocolOnPort(port)) return unsure(`port ${port} seems not to be one for HTTP`);
+  if (protocol) return unsure(`port ${port} seems to be for ${protocol.server.name}, according to ${protocol.sign}`);
+  if (!listener.shownBy && protocolOnPort(port)) return unsure(`port ${port} is usually not an HTTP port`);
   if (SAYS_METRICS.test(name ?? '') || evidence.clues.some(({ path }) => path === target.path)) return undefined;
 
   const role = otherUseOf([listener], port);
   const hasOtherPort = container.ports?.some(({ containerPort }) => containerPort !== port);
-  if (role && hasOtherPort) return unsure(`port ${port} is ${role}, and nothing says that it has metrics too`);
+  if (role && hasOtherPort) return unsure(`port ${port} is ${role}, and may not serve metrics too`);
   // Another container may have metrics of its own, which count against this port only if nothing scrapes them.
   const competes = ({ name = '', containerPort = 0 }: ContainerPort) =>
     SAYS_METRICS.test(name) && (declares(container, containerPort) || !evidence.isScraped(containerPort));
   const other = declaredPorts(workload).filter(isTcp).find(competes);
-  return other && unsure(`nothing says that port ${port} has metrics, and the pod has a port ${other.name}`);
+  return other && unsure(`port ${port} may not serve metrics, because the pod has another port named ${other.name}`);
 }

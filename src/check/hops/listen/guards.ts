@@ -38,7 +38,7 @@ function withScheme(evidence: Evidence, listener: Listener): Listener {
   if (https || !isPlainScrape) return listener;
   if (looksSecure(evidence, listener)) return { ...listener, tlsSign: "the port's name or number" };
   if (isSecureByDefault(setting.name)) return listener;
-  const assumption = `port ${port} of ${workload.id} is plain HTTP, as nothing in the pod speaks of TLS`;
+  const assumption = `port ${port} of ${workload.id} is plain HTTP, because nothing in the pod mentions TLS`;
   const assumptions = [...listener.assumptions, assumption];
   return { ...listener, https: guessed(false, 'the lack of any TLS setting'), assumptions };
 }
@@ -122,7 +122,7 @@ function withGuessedAuth(evidence: Evidence, listener: Listener): Listener {
   const { name } = listener.setting;
   if (target.scheme === 'https' && isSecureByDefault(name)) return { ...listener, authSign: name };
   if (listener.https?.value !== false) return listener;
-  const assumption = `port ${port} of ${workload.id} needs no credentials, as nothing in the pod speaks of any`;
+  const assumption = `port ${port} of ${workload.id} needs no credentials, because nothing in the pod mentions authentication`;
   return { ...listener, needsToken: guessed(false), assumptions: [...listener.assumptions, assumption] };
 }
 

@@ -22,11 +22,11 @@ export function hasMetrics(evidence: Evidence, listener: Listener): Outcome {
   const { process, port } = listener;
   if (scrape.index.statements.about(scrape.job, workload, port).some(({ guessed }) => guessed)) {
     return unconfirmed(
-      `the constructs guessed that ${workload.id} serves metrics over ${target.scheme} on port ${port}, and nothing confirms it`,
-      `once you have seen the metrics of ${workload.id}, say so in its Scrape with ${target.scheme === 'https' ? 'secure: true' : `port: ${port}`}`,
+      `the constructs guessed that ${workload.id} serves metrics over ${target.scheme} on port ${port}, and nothing in the input confirms that`,
+      `once you have seen the metrics of ${workload.id}, confirm them in its Scrape with ${target.scheme === 'https' ? 'secure: true' : `port: ${port}`}`,
     );
   }
-  return unconfirmed(`nothing shows that container ${process.name} of ${workload.id} has metrics on port ${port}`);
+  return unconfirmed(`the input does not show whether container ${process.name} of ${workload.id} serves metrics on port ${port}`);
 }
 
 export function showsMetrics(evidence: Evidence, listener: Listener): boolean {
@@ -44,7 +44,7 @@ export function showsMetrics(evidence: Evidence, listener: Listener): boolean {
 function settingAgainst(evidence: Evidence, listener: Listener): Outcome | undefined {
   const { process, program, dialect, obstacle } = listener;
   // Charts have a mode for debugging, in which the container only waits.
-  if (/(^|\/)sleep$/.test(process.words[0] ?? '')) return unsure(`container ${process.name} only sleeps`);
+  if (/(^|\/)sleep$/.test(process.words[0] ?? '')) return unsure(`container ${process.name} only runs sleep`);
   // All the flags of a dialect are known.
   if (dialect && !dialect.isDescribedByAnnotation) return undefined;
   const settings = evidence.signsIn(process);
@@ -119,5 +119,5 @@ function needsHost(
     !value || isOff(value) || value.includes(POD_IP) || /\*(?!\.)/.test(value);
   const sign = clues.find(({ headers }) => headers?.includes('host')) ?? (lists.some(admitsPod) ? undefined : lists[0]);
   const refuses = `container ${listener.process.name} may refuse a request for ${scrape.dialled?.host ?? "the pod's address"}`;
-  return sign && unsure(`${refuses}, as ${sign.name} gives a host name`);
+  return sign && unsure(`${refuses}, because ${sign.name} specifies a host name`);
 }

@@ -53,19 +53,19 @@ function servesPath(evidence: Evidence, listener: Listener, path: string): Outco
   if (other && !evidence.scrape.endpoint.params && !evidence.target.labels?.has('__param_target'))
     return asWarning(wrong(other));
   if (!other && path === '/metrics') return PASS;
-  return (other ? unsure : unconfirmed)(`nothing says that container ${process.name} serves metrics at ${path}`);
+  return (other ? unsure : unconfirmed)(`the input does not show whether container ${process.name} serves metrics at ${path}`);
 }
 
 /** A probe needs the path at which its prober probes. Any other path has at most the prober's own metrics. */
 function probesAt(evidence: Evidence, { process, paths, probePaths, program }: Listener, path: string): Outcome {
   const container = `container ${process.name}`;
   if (!probePaths) {
-    const reason = `nothing says that ${container} probes targets at ${path}`;
-    return program && paths ? unknown(`${reason}, and it runs ${program.name}`) : unconfirmed(reason, SETTLE.scrape);
+    const reason = `the input does not show whether ${container} probes targets at ${path}`;
+    return program && paths ? unknown(`${reason}, and the container runs ${program.name}`) : unconfirmed(reason, SETTLE.scrape);
   }
   const hasOwnMetrics = paths?.value.includes(path);
   const message = hasOwnMetrics
-    ? `${path} has the metrics of ${container} itself, so nothing is probed`
+    ? `${path} serves the metrics of ${container} itself, so nothing is probed`
     : `the scrape asks for ${path}, but ${container} probes at ${probePaths.join(', ')}`;
   const outcome = onWrongPath(evidence, path, probePaths, message);
   return hasOwnMetrics ? asWarning(outcome) : outcome;
@@ -98,7 +98,7 @@ function guessedPaths(evidence: Evidence, { process, paths, program }: Listener)
 /** Prometheus escapes a `?` in the path, so the query becomes a part of the path. */
 export function strayQuery({ scrape, target: { path } }: Evidence, listener?: Listener): Outcome {
   if (!path.includes('?') || listener?.paths?.isKnown) return PASS;
-  const message = `Prometheus asks for ${path.replaceAll('?', '%3F')}, with no query`;
+  const message = `Prometheus escapes the ? in the path, so it asks for ${path.replaceAll('?', '%3F')}, with no query`;
   const choices = `set path: ${path.split('?')[0]}, and move the query to params`;
   return suspect(RULES['query-in-path'](message, choices), endpointPlace(scrape, 'path'));
 }
@@ -109,7 +109,7 @@ export function redirected(evidence: Evidence, { process, dialect }: Listener): 
   const redirects = dialect?.redirects;
   if (!rawPath || (redirects && evidence.scrape.endpoint.followRedirects !== false)) return PASS;
   if (redirects === undefined) {
-    return unknown(`nothing says whether container ${process.name} takes ${rawPath} for ${path}`, `set path: ${path}`);
+    return unknown(`container ${process.name} may not redirect ${rawPath} to ${path}`, `set path: ${path}`);
   }
   const message = redirects
     ? `container ${process.name} redirects ${rawPath} to ${path}, and followRedirects is false`
@@ -123,7 +123,7 @@ export function notForwarded(evidence: Evidence, proxy: Process, forwarded: read
   const isPattern = (one: string) => /[*?[]/.test(one);
   // The paths that a proxy forwards may be patterns, or be those of health probes.
   const served = forwarded.filter((one) => NAMES_METRICS.test(one) && !isPattern(one));
-  const more = forwarded.some(isPattern) ? 'where a * stops at a slash' : 'or scrape a path that is there';
+  const more = forwarded.some(isPattern) ? 'in which * does not match a slash' : 'or scrape a path that the flag lists';
   const choices = `add ${path} to --allow-paths, ${more}`;
   return onWrongPath(evidence, path, served, asksForOther(path, proxy, forwarded), choices);
 }
@@ -141,7 +141,7 @@ function onWrongPath(
   choices?: string,
 ): Outcome {
   const isRelabeled = !!target.labels && target.labels.get('__metrics_path__') !== metricsPathOf(scrape);
-  const meant = served.length > 1 ? 'one of those' : served[0];
+  const meant = served.length > 1 ? 'one of those paths' : served[0];
   const askForMeant = isRelabeled
     ? `have relabeling set __metrics_path__ to ${meant}`
     : `set path to ${meant}${asked.includes('?') ? ', and move the query to params' : ''}`;

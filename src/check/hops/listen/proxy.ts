@@ -41,14 +41,14 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
     return assuming(host === POD_IP || https?.isKnown ? misses(server) : asWarning(misses(server)), assumptions);
   }
   if (https?.value) {
-    const reason = `the proxy speaks HTTPS to ${container}, with settings that are not followed`;
+    const reason = `the proxy speaks HTTPS to ${container}, and the proxy's upstream TLS settings are not checked`;
     return assuming(unknown(reason), assumptions);
   }
   return worst([
     serverRuns(evidence, server),
     servesMetrics(evidence, server, posix.join(url.pathname, path)),
     demand
-      ? unknown(`${container} needs credentials (${demand.by}), and nothing shows that the proxy sends them`)
+      ? unknown(`${container} needs credentials (${demand.by}), and the proxy may not send them`)
       : PASS,
   ]);
 }
@@ -63,7 +63,7 @@ function nothingBehind(behind: ContainerReading[], port: number, misses: (server
   const dead = behind.map((reading) => servesNothing(reading, port, true)).find(Boolean);
   if (dead && (isSure || behind.length === 1)) return dead;
   const [actual] = metricsListenersOf(behind);
-  return actual && isSure ? misses(actual) : unsure(`nothing says what listens on ${port}, behind the proxy`);
+  return actual && isSure ? misses(actual) : unsure(`the input does not show what listens on port ${port} behind the proxy`);
 }
 
 /** Fails the scrape, because the proxy's upstream URL does not reach the server. */
@@ -73,7 +73,7 @@ function upstreamFault(proxy: Process, upstream: Setting, url: URL, server: List
   const serves = `${https ? scheme : ''}${showPlaceholders(joinHostPort(host, port))}`;
   const isOtherPort = !!url.port && url.port !== `${port}`;
   const remedy = isOtherPort && changeSetting(proxy, upstream, joinHostPort(hostOf(url), port), url.host);
-  const risk = `leads the proxy to port ${port} of container ${process.name}, whose server may have more than metrics`;
+  const risk = `points the proxy at port ${port} of container ${process.name}, which may serve more than metrics`;
   const message = `the proxy forwards to ${url.origin}, but container ${process.name} serves ${serves}`;
   const choices = 'make --upstream and the metrics address agree, with plain HTTP on loopback';
   return fail(RULES['broken-upstream'](message, choices, risking(remedy, !hasMetricsAlone && risk)), upstream.at);

@@ -25,14 +25,14 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   if (isEveryInterface(host) || host === POD_IP) return PASS;
   const { at } = hostSetting ?? setting;
   if (host === '*' && dialect?.hasGoMetrics) {
-    const text = 'Go looks the host * up in DNS';
-    return outcomeOf(exits(process, at, text, 'write another host, or none', bindingAll(listener)));
+    const text = 'Go treats the host * as a DNS name';
+    return outcomeOf(exits(process, at, text, 'use another host in the address, or leave the host out', bindingAll(listener)));
   }
   const binds = `container ${process.name} binds`;
   if (!isLoopback(host)) return unknown(`${binds} ${showPlaceholders(host)}, which may not be the pod's address`);
   const address = joinHostPort(host, port);
   const relay = process.workload.spec.hostNetwork ? relaysOf(evidence.scrape.index).get(port) : undefined;
-  if (relay) return unknown(`${binds} ${address}, and ${relay.id} may relay the node's port to it`);
+  if (relay) return unknown(`${binds} ${address}, and ${relay.id} may relay the node's port to that address`);
 
   const isDefault = listener.certainty === 'default' && !hostSetting;
   const { choices, remedy } = waysToReach(evidence, listener);
@@ -69,20 +69,20 @@ function waysToReach(evidence: Evidence, listener: Listener): Ways {
   const proxy = outerEndOf(readings, listener);
   if (proxy !== listener) {
     const { remedy } = waysTo(scrape, target, proxy);
-    return { choices: `scrape port ${proxy.port}, where container ${proxy.process.name} guards it`, remedy };
+    return { choices: `scrape port ${proxy.port}, where container ${proxy.process.name} proxies the metrics`, remedy };
   }
   if (loopbackFix) return { choices: loopbackFix };
   const remedy = bindingAll(listener);
   const neighbour = readings.find((one) => one.process !== process && mentionsAnywhere(one.process, port));
   const objection = [
-    neighbour && `goes round container ${neighbour.process.name}`,
-    workload.spec.hostNetwork && "opens it on the node's network",
-    /admin|debug|pprof/i.test(setting.name) && 'opens more than the metrics',
+    neighbour && `bypasses container ${neighbour.process.name}`,
+    workload.spec.hostNetwork && "exposes the port on the node's network",
+    /admin|debug|pprof/i.test(setting.name) && 'exposes more than the metrics',
   ].find(Boolean);
   if (objection && !needsToken?.value) {
-    return { choices: `scrape it through a proxy, or ${remedy.text}; that ${objection}` };
+    return { choices: `scrape through a proxy, or ${remedy.text}, although that ${objection}` };
   }
-  const choices = 'bind every interface, or scrape it through a proxy';
+  const choices = 'bind every interface, or scrape through a proxy';
   return { choices, remedy: risking(remedy, riskOfOpening(scrape.index, listener)) };
 }
 
@@ -98,8 +98,8 @@ export function riskOfOpening(index: ClusterIndex, listener: Listener): string |
   const outsiders = outsidersOf(index, process.workload, port);
   const neighbour = process.workload.containers.find((container) => container !== process.container);
   const doubts = [
-    !hasMetricsAlone && 'its server may have more than metrics',
-    neighbour && `container ${neighbour.name} may be meant to guard it`,
+    !hasMetricsAlone && 'the port may serve more than metrics',
+    neighbour && `container ${neighbour.name} may be meant to guard the port`,
   ].filter(Boolean);
   const opens = `opens port ${port} of container ${process.name} to ${outsiders ?? 'other pods'}`;
   return doubts.length ? `${opens}, though ${doubts.join(' and ')}` : outsiders && opens;

@@ -73,7 +73,7 @@ function hasStarted(cluster: Cluster, workload: Workload): boolean {
 /** Fails the scrape, because a pod cannot start without an object or key that does not exist. */
 export function podLacks(absent: string, at: Place, needs = absent): Outcome {
   const message = `the pod needs ${needs}, which nothing in the input creates`;
-  return fail({ ...RULES['pod-cannot-start'](message, 'create it, or correct the name'), absent }, at);
+  return fail({ ...RULES['pod-cannot-start'](message, 'create what is missing, or correct the name'), absent }, at);
 }
 
 /** In a live cluster, an object that could not be read is assumed to exist only for pods that are there already. */
@@ -164,7 +164,7 @@ function behind({ namespace, name, body: { status = {} } }: LivePod, { container
   const pod = [name, ...(namespace ? ['-n', namespace] : [])].map(quoted).join(' ');
   if (container && exit?.exitCode !== undefined) {
     const fix = `find the cause with: kubectl logs ${pod} -c ${quoted(container)}${state?.terminated ? '' : ' --previous'}`;
-    return { cause: `, and it last ended with status ${exit.exitCode}${exit.reason ? ` (${exit.reason})` : ''}`, fix };
+    return { cause: `, and it last exited with status ${exit.exitCode}${exit.reason ? ` (${exit.reason})` : ''}`, fix };
   }
   const unscheduled = conditions.find(({ type, reason }) => type === 'PodScheduled' && reason);
   const cause = unscheduled ? `, and the scheduler says: ${unscheduled.message ?? unscheduled.reason}` : '';
@@ -175,7 +175,7 @@ function behind({ namespace, name, body: { status = {} } }: LivePod, { container
 export function finishedContainer({ route, port }: PodTarget): Outcome {
   const { workload, container } = route;
   if (!container || !hasFinished(route) || podDeclares(workload, port) || (route.port ?? port) !== port) return PASS;
-  const message = `init container ${container.name ?? ''} is a target too, on port ${port}, though it has finished by then`;
+  const message = `init container ${container.name ?? ''} also becomes a target, on port ${port}, although it exits before the first scrape`;
   const choices = 'have the endpoint name a port that only the running container declares';
   return suspect(RULES['init-container-target'](message, choices), containerPlace(workload, container));
 }

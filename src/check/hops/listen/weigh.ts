@@ -44,7 +44,7 @@ function fromClues(evidence: Evidence): Listener | undefined {
   const process = clue?.process ?? likeliestOwner(evidence);
   if (!clue || !process) return undefined;
   const annotation = clues.find(({ kind, showsOpen }) => kind === 'annotation' && showsOpen);
-  const assumption = `the server on port ${port} of ${workload.id} has metrics, going by ${annotation?.name}`;
+  const assumption = `the server on port ${port} of ${workload.id} has metrics, according to ${annotation?.name}`;
   const assumptions = annotation && clue.kind !== 'statement' ? [assumption] : [];
   const setting = { name: clue.name, value: '', at: clue.at };
   return { process, host: '', port, setting, certainty: 'hint', shownBy: 'clue', assumptions };
@@ -64,7 +64,7 @@ function likeliestOwner({ owners, port }: Evidence): Process | undefined {
 }
 
 function unexplained({ workload, port }: Evidence): Outcome {
-  return unsure(`no setting, HTTP probe or annotation of ${workload.id} says what listens on ${port}`);
+  return unsure(`no setting, HTTP probe or annotation of ${workload.id} shows what listens on port ${port}`);
 }
 
 /** No known setting puts a server on the port. This gives the outcome if the settings also rule out weaker evidence. */

@@ -27,7 +27,7 @@ const KUBELET = {
 const CLUSTER_SERVICES: readonly [name: string, namespace: string, labels: Labels][] = [
   ['the API server', 'default', { component: 'apiserver', provider: 'kubernetes' }],
   ["the cluster's DNS", 'kube-system', { 'k8s-app': 'kube-dns' }],
-  ['the Service that the Prometheus operator makes for the kubelets', 'kube-system', KUBELET],
+  ['the Service that the Prometheus operator creates for the kubelets', 'kube-system', KUBELET],
 ];
 
 /** The pods that an operator will make, with the id of the object that it makes them from. */
@@ -47,7 +47,7 @@ export function madeElsewhere(index: ClusterIndex, { requirements, via, namespac
   const service = via === 'services' && CLUSTER_SERVICES.find(([, namespace, labels]) => isSought(namespace, labels));
   if (service) return unknown(`the monitor selects ${service[0]}, which no manifest describes`);
   const owner = via === 'pods' && operatedPodsOf(index).find(({ namespace, labels }) => isSought(namespace, labels));
-  if (owner) return unknown(`the pods are made by the operator from ${owner.id}`);
+  if (owner) return unknown(`an operator creates the selected pods from ${owner.id}, so no manifest describes them`);
   const isOfCluster = via === 'pods' && CLUSTER_PODS.some((labels) => isSought('kube-system', labels));
   return isOfCluster ? unknown('the cluster itself runs these pods, and no manifest describes them') : undefined;
 }
@@ -62,7 +62,7 @@ export function unlessReleased(index: ClusterIndex, { namespaces }: Search, outc
   const release = namespaces
     ? [...namespaces, ''].map((namespace) => releasesOf(index).get(namespace)).find(Boolean)
     : index.cluster.releases[0]?.entry.id;
-  const settle = `render the releases that deploy there, such as ${release}, and add their objects to the input`;
+  const settle = `render the releases that deploy to the searched namespaces, such as ${release}, and add their objects to the input`;
   return release ? { ...softened(outcome), settle } : outcome;
 }
 
@@ -81,7 +81,7 @@ const MOST_PARTS = 16;
 /** Gives `unknown` if a Secret or another object that the input lacks is named after a custom resource. */
 export function objectMadeElsewhere(index: ClusterIndex, namespace: string, name: string): Outcome | undefined {
   const [maker] = makersOf(index, [name], namespace ? [namespace] : undefined);
-  return maker && unknown(`${name} is not in the input, and the operator of ${maker.id} may make it`);
+  return maker && unknown(`${name} is not in the input, but the operator of ${maker.id} may create it`);
 }
 
 /**
@@ -99,5 +99,5 @@ export function madeFromCustomResource(index: ClusterIndex, search: Search, near
   const maker = makersOf(index, names, namespaces).find(({ id }) => !/^\w*Secret\//.test(id));
   const pods = index.discovery.workloads.in(maker?.namespace || at.entry.namespace);
   if (!maker || matching(pods, requirements).length) return undefined;
-  return unknown(`nothing in the input matches, and the operator of ${maker.id} may make it`);
+  return unknown(`the selector matches nothing in the input, but the operator of ${maker.id} may create the targets`);
 }

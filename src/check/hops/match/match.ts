@@ -39,7 +39,7 @@ import { reselectingForJob, reselectingForService } from './remedies';
 import { RULES } from './rules';
 
 export const UNPLACED = unknown(
-  'the selector matches only if the objects with no namespace land in the right one',
+  'the selector matches only if the objects with no namespace are applied to the right namespace',
   SETTLE.namespace,
 );
 
@@ -65,7 +65,7 @@ export function match(scrape: ScrapeContext): Outcome {
   if (unselecting) outcomes.push(withoutSelector(unselecting));
   if (reach.isUnplaced) outcomes.push(UNPLACED);
   if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
-    const fix = 'scale it up, or suppress this rule if it scales from zero';
+    const fix = 'scale the workload up, or suppress this rule if it scales from zero';
     const problem = RULES['no-replicas']('replicas is 0, so there is nothing to scrape', fix);
     outcomes.push(suspect(problem, place(routes[0].workload.entry, 'spec', 'replicas')));
   }
@@ -78,7 +78,7 @@ function lacksSelector(entry: Entry): boolean {
 
 /** This is no error, because a kustomization that sets common labels adds the selector. */
 function withoutSelector(entry: Entry): Outcome {
-  const message = 'spec.selector is required, so the API server refuses the object as it stands';
+  const message = 'spec.selector is required, so the API server refuses the object unless a kustomization adds a selector';
   const fix = "put the template's labels under spec.selector.matchLabels, or check what its kustomization builds";
   return suspect(RULES['invalid-object'](message, fix), place(entry, 'spec'));
 }
@@ -148,7 +148,7 @@ function noSelector(index: ClusterIndex, service: ServiceEntry): Outcome {
   }
   const isAlias = service.body.spec?.type === 'ExternalName';
   const reason = isAlias ? 'is an ExternalName' : 'has no selector';
-  const fix = `give it a selector that matches the pods${isAlias ? ', and the type ClusterIP' : ''}`;
+  const fix = `give the Service a selector that matches the pods${isAlias ? ', and the type ClusterIP' : ''}`;
   const problem = RULES['service-without-pods'](`the Service ${reason}, so it has no endpoints`, fix);
   // A Service that our constructs adopted was meant for the pods with its ports, so they get no warning of their own.
   const pods = isAdopted ? discovery.workloads.in(service.namespace).items : [];
@@ -192,7 +192,7 @@ function labelledLate(index: ClusterIndex, search: Search, none: string): Outcom
   const late = found.find(({ isLikely }) => isLikely) ?? found[0];
   if (!late) return undefined;
   const message = `${none}, but ${late.text}`;
-  const fix = "if nothing does so, correct the selector, or add what it asks for to the pods' template";
+  const fix = 'if nothing sets those labels at run time, correct the selector, or add the labels to the pod template';
   return {
     ...(late.isLikely ? unknown(message) : suspect(ruleOf(search)(message, fix), search.at)),
     meantFor: [late.id],

@@ -147,7 +147,7 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
   const isAnother = isDeployedByOthers(index, at.entry) && seeksAnother(unmet, labels, isMixUp);
   const isNearMiss = isAvailable && !isAnother && (isMixUp || isNamesake || isOneTooMany);
   const isForMetrics = isNearMiss && SAYS_METRICS.test(id.slice(id.lastIndexOf('/')));
-  const read = isService(item) ? "the Service's own labels, not its pods'" : "the pods' labels, not their owner's";
+  const read = isService(item) ? "the Service's own labels, not those of its pods" : "the pods' labels, not those of their workload";
   return {
     id,
     labels,

@@ -28,7 +28,7 @@ export function reselectingForJob(job: InputJob, nearest: Nearest): MaybeRemedy 
   );
   const values = jobPlace(job, 'selector', 'matchExpressions', expressions.indexOf(list), 'values');
   if (nearest.othersSelectedBy(widened).length) return false;
-  const text = `add ${value} to the values of ${list.key}, as ${nearest.id} is labelled`;
+  const text = `add ${value} to the values of ${list.key}, to agree with the labels of ${nearest.id}`;
   return { text, edits: [appended(values, value)], isRedirection: true };
 }
 

@@ -25,8 +25,8 @@ function doubted(scrape: DiallingScrape, lack: string, fix: string, mayBeAllowed
   if (!isolating) return PASS;
   const { entry } = isolating.group.first;
   if (mayBeAllowed || !isolating.isSure)
-    return unknown(`${entry.id} limits the collector's egress, and may not let it ${lack}`);
-  const message = `this policy isolates ${scrape.collector?.id}, and no rule in the input lets it ${lack}`;
+    return unknown(`${entry.id} limits the collector's egress, and may not let the collector ${lack}`);
+  const message = `this policy isolates ${scrape.collector?.id}, and no rule in the input lets the collector ${lack}`;
   return suspect(RULES['network-policy-blocks'](message, fix), place(entry, 'spec', 'egress'));
 }
 
@@ -38,7 +38,7 @@ export function reachesDns(scrape: DiallingScrape): Outcome {
     !port || /^(53|5353)$|dns/.test(`${port}`) || (Number(port) < 53 && endPort >= 53);
   const isOpen = !isolating || rulesOf(false).some(({ ports }) => !ports?.length || ports.some(isForDns));
   if (isOpen || isIpAddress(scrape.dialled.host)) return PASS;
-  return doubted(scrape, 'look names up in DNS', 'add an egress rule for UDP and TCP 53', false);
+  return doubted(scrape, 'resolve DNS names', 'add an egress rule for UDP and TCP 53', false);
 }
 
 export function leavesCluster(scrape: DiallingScrape): Outcome {
@@ -51,6 +51,6 @@ export function leavesCluster(scrape: DiallingScrape): Outcome {
   const possibly = covers((peer) => peer.ipBlock || peer === NO_POD || isIpAddress(host));
   const isAllowed = !isolating || rulesOf(false).some(surely);
   if (isAllowed && !rulesOf(true).some(possibly)) return PASS;
-  const fix = `add an egress rule for TCP ${port}, with an ipBlock that holds the address`;
+  const fix = `add an egress rule for TCP ${port}, with an ipBlock that contains the address`;
   return doubted(scrape, `reach port ${port} outside the cluster`, fix, isAllowed || rulesOf(false).some(possibly));
 }

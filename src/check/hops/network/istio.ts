@@ -43,9 +43,9 @@ function rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: Mesh
   const { authentications, extensions } = meshPoliciesOf(scrape.index);
   const isSidecar = hasSidecar(to) ?? authentications.has(workload);
   const extension = extensions.get(workload.namespace) ?? extensions.get(ROOT_NAMESPACE);
-  if (extension?.kind === 'Sidecar') return { doubt: `${extension.id} may redirect it`, meshRole: 'fetches-metrics' };
+  if (extension?.kind === 'Sidecar') return { doubt: `${extension.id} may redirect the request`, meshRole: 'fetches-metrics' };
   if (isSidecar && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
-    return { doubt: "its client certificate may be the mesh's, or one for the program", meshRole: 'ends-tls' };
+    return { doubt: "the scrape's client certificate may be meant for the sidecar or for the program", meshRole: 'ends-tls' };
   }
   const ruling = applyPolicies(scrape, target, to, from);
   return extension ? { ...ruling, doubt: `${extension.id} is not evaluated` } : ruling;
@@ -120,9 +120,9 @@ function authenticate(all: readonly PeerAuthentication[], { port, route, scheme 
     const ofPort = entry && hasSelector(entry) ? own(entry.body.spec?.portLevelMtls, `${port}`) : undefined;
     const mode = [ofPort?.mode, entry?.body.spec?.mtls?.mode].find((one) => one && one !== 'UNSET');
     if (!entry || !mode) continue;
-    if (mode !== 'STRICT') return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the mode ${mode}` };
+    if (mode !== 'STRICT') return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the unknown mTLS mode ${mode}` };
     const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${port}`;
-    const refusal = { because: 'STRICT mode wants mutual TLS', fix, at: place(entry, 'spec') };
+    const refusal = { because: 'STRICT mode requires mutual TLS', fix, at: place(entry, 'spec') };
     return { refusal, meshRole: scheme === 'https' ? 'ends-tls' : undefined };
   }
   return {};
@@ -145,7 +145,7 @@ function authorize(all: readonly Entry<BodyOf<'AuthorizationPolicy'>>[], target:
   }
   const mayRefuse = [...having('CUSTOM'), ...having('DENY'), ...(isAllowed ? [] : having('ALLOW'))];
   const undecided = mayRefuse.find((one) => matches(one) !== false);
-  return { doubt: undecided && `${undecided.id} decides by more than the port` };
+  return { doubt: undecided && `${undecided.id} has conditions other than the port, which are not evaluated` };
 }
 
 /** Whether a rule matches a client outside the mesh. No request is sure to be read as HTTP. */

@@ -44,10 +44,10 @@ function rule({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: M
   }
   if (!isRefused)
     return { doubt: !/^(all-(un)?authenticated|audit)$/.test(policy) && `the policy ${policy} is not evaluated` };
-  if (isProbed(target)) return { doubt: `a probe asks for ${target.path} too, which may exempt it from the policy` };
+  if (isProbed(target)) return { doubt: `a probe asks for ${target.path} too, which may exempt that path from the policy` };
 
-  const because = policy === 'deny' ? 'the policy is deny' : 'the port admits only clients that come through a proxy';
-  const fix = `mesh the collector, and give port ${target.port} a Server and an AuthorizationPolicy that admits it`;
+  const because = policy === 'deny' ? 'the inbound policy is deny' : 'the port admits only clients that connect through a Linkerd proxy';
+  const fix = `add the collector to the mesh, and give port ${target.port} a Server and an AuthorizationPolicy that admits the collector`;
   return {
     refusal: { because, fix, at: place(server ?? workload.entry), isGuess: !podDeclares(workload, target.port) },
   };

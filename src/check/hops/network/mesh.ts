@@ -90,7 +90,7 @@ export function passageThrough(mesh: Mesh, scrape: ScrapeContext, target: PodTar
   if (isMeshed === false && !isCollectorMeshed) return undefined;
 
   const ruling = isMeshed === false ? {} : mesh.rule(scrape, target, to, isCollectorMeshed ? from : undefined);
-  const ofCollector = isCollectorMeshed && `the proxy of ${collector?.id} may reroute it`;
+  const ofCollector = isCollectorMeshed && `the proxy of ${collector?.id} may reroute the request`;
   const doubt = ruling.doubt || ofCollector || unreadSetting(mesh, to);
   // A proxy that the manifest brings may be a gateway, and a proxy may exempt what comes from its own node.
   const isPlain = isCollectorMeshed === false && !!collector?.entry && !collector.pods.hostNetwork && !to.proxy;
@@ -108,7 +108,7 @@ function outcomeOf(mesh: string, cluster: Cluster, target: PodTarget, { refusal,
     const problem = (claim: string, caveat = '') =>
       RULES['mesh-refuses'](`${mesh} ${claim} ${subject}: ${because}${caveat}`, fix);
     if (isPlain && cluster.isComplete && !doubt && !isGuess) return fail(problem('refuses'), at);
-    return suspect(problem('is likely to refuse', doubt ? `; but ${doubt}` : ''), at, SETTLE.scrape);
+    return suspect(problem('is likely to refuse', doubt ? `; however, ${doubt}` : ''), at, SETTLE.scrape);
   }
   if (doubt) return unknown(`${mesh} may affect ${subject}: ${doubt}`, SETTLE.scrape);
   const settle = cluster.namespaceLabels(namespace).isPartial ? SETTLE.namespaceObject : SETTLE.scrape;

@@ -71,13 +71,13 @@ function blocked({ index, collector }: ScrapeContext, { route: { workload }, por
   const field = direction.toLowerCase();
   if (effect === 'deny') {
     const message = `this policy denies traffic from ${from} to port ${port} of ${to}`;
-    const problem = RULES['network-policy-blocks'](message, 'narrow the deny rule, as no allow rule can outweigh it');
+    const problem = RULES['network-policy-blocks'](message, 'narrow the deny rule, because no allow rule can override it');
     return fail(problem, place(entry, 'spec', `${field}Deny`));
   }
   const [isolated, lack, peers] =
     direction === 'Ingress'
       ? [to, `admits ${from} to port ${port}`, "from the collector's"]
-      : [from, `lets it reach ${to} on port ${port}`, "to the target's"];
+      : [from, `lets the collector reach ${to} on port ${port}`, "to the target's"];
   const risk = `lets ${from} reach port ${port} of ${to}, which may serve more than metrics`;
   const remedy = collector && admitting(policy, collector, workload, port);
   const problem = RULES['network-policy-blocks'](
@@ -89,10 +89,10 @@ function blocked({ index, collector }: ScrapeContext, { route: { workload }, por
 }
 
 function undecided({ index, collector }: ScrapeContext, { group }: AppliedPolicies): Outcome {
-  const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
+  const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that are not in the input`;
   if (!collector) return unknown(reason, SETTLE.collector);
   if (index.cluster.isComplete) return unknown(reason);
-  return unknown(reason, "add the collector's Namespace and own object to the input");
+  return unknown(reason, "add the collector's own object and its Namespace to the input");
 }
 
 /**
@@ -147,7 +147,7 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
   return passages.find(({ outcome }) => outcome.status !== 'pass') ?? passages[0];
 }
 
-export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");
+export const FOR_PROXY = unknown("the scrape targets a service mesh's proxy, which is injected at admission, so no manifest describes it");
 
 /** Whether `asked` names a proxy that one of the selected pods may get. No manifest shows that container. */
 export function asksForProxy({ index, reach }: ScrapeContext, asked: string): boolean {

@@ -21,7 +21,7 @@ export function port(scrape: ScrapeContext): Outcome | undefined {
   const { index, endpoint, reach, routes } = scrape;
   // Discovery lets a name such as `$(PORT)` match any port, which shows nothing.
   if (routes.some(leadsToPod)) return variableInField(portAskedFor(endpoint)) ? noSuchPort(scrape) : PASS;
-  if (routes.length) return unknown("the scrape goes to the Service's own address, and so to another pod each time");
+  if (routes.length) return unknown("the scrape goes to the Service's own address, so each request may reach a different pod");
   const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
   if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 
@@ -46,7 +46,7 @@ function danglingTargetPort(scrape: ScrapeContext, service: ServiceEntry): Outco
   const name = String(dangling.targetPort);
   const fix = isTcp(dangling)
     ? `declare a container port named ${name}, or set targetPort to the number that serves metrics`
-    : 'give this port the protocol TCP, or scrape another';
+    : 'give this port the protocol TCP, or scrape another port';
   const protocol = isTcp(dangling) ? 'TCP' : dangling.protocol;
   const message = `targetPort "${name}" is not a ${protocol} container port of ${workload.id}, which has ${showContainerPorts(workload)}`;
   const meant = (asked || ports.length === 1) && isTcp(dangling) && metricsPortOf(index, workload, name);
@@ -79,7 +79,7 @@ function noSuchContainerPort(scrape: ScrapeContext): Outcome | undefined {
   const declared = declaredPorts(workload).filter(isTcp);
   const adding = isNumber
     ? `declare containerPort ${value} in ${workload.id}`
-    : `declare the port of the metrics in ${workload.id}${scrape.endpoint.port ? `, under the name ${value}` : ''}`;
+    : `declare the metrics port in ${workload.id}${scrape.endpoint.port ? `, under the name ${value}` : ''}`;
   const choices = scrape.endpoint.port ? declared.map((one) => (isNumber ? one.containerPort : one.name)) : [];
   const fix = choosingAmong(field, choices, adding);
   const remedy = meant && askingForContainerPort(scrape, meant);

@@ -35,15 +35,15 @@ export function waysTo(scrape: ScrapeContext, { route, port }: PodTarget, server
   }
   const right = scrape.routes.find((other) => other.workload === route.workload && other.port === meant.port);
   if (right && leadsToPod(right)) {
-    const choices = "narrow the monitor's selector or port, so that it reaches the metrics port alone";
+    const choices = "narrow the monitor's selector or port, so that it reaches only the metrics port";
     return { choices, remedy: narrowing(scrape, route, right, meant) };
   }
-  const choices = `lead the endpoint to port ${meant.port} of the pods, or remove it if another endpoint goes there`;
+  const choices = `point the endpoint at port ${meant.port} of the pods, or remove the endpoint if another already scrapes that port`;
   return { choices, remedy: leadingTo(scrape, route, meant) };
 }
 
 function waysByAddress(scrape: DiallingScrape, { workload, service, servicePort }: PodRoute, meant: MetricsPort): Ways {
-  const choices = `have the address lead to port ${meant.port} of the pods`;
+  const choices = `change the address so that it reaches port ${meant.port} of the pods`;
   if (!service || !servicePort) return { choices, remedy: setAddress(scrape, { port: meant.port }) };
   const { ports = [] } = service.body.spec ?? {};
   const other = ports.find((one) => isTcp(one) && podPortOf(one, workload) === meant.port);
@@ -76,7 +76,7 @@ function throughService(scrape: ScrapeContext, route: PodRoute, meant: MetricsPo
   const isTaken = ports.some((one) => !one.name || one.name === USUAL_PORT_NAME || one.port === meant.port);
   const added = { name: USUAL_PORT_NAME, port: meant.port, targetPort: meant.port };
   if (isTaken || scrape.index.clients.leavesCluster(service, added)) return false;
-  const text = `give ${service.id} a port ${added.name} that leads to ${meant.port}`;
+  const text = `give ${service.id} a port named ${added.name} that leads to ${meant.port}`;
   const adding = { text, edits: [appended(place(service, 'spec', 'ports'), added)] };
   return together(adding, askingFor(scrape, added.name));
 }

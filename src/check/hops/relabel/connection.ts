@@ -16,7 +16,7 @@ import { RULES } from './rules';
 const TAKEN_PORT = /^(9090|808[01]|15\d{3}|41\d\d)$/;
 /** The fields of a Prometheus that may put another program, or the variable HTTP_PROXY, into its pods. */
 const ADDS_TO_PODS = ['containers', 'initContainers', 'thanos', 'hostNetwork', 'additionalArgs'];
-const VIA_PROXY = 'the scrape goes through an HTTP proxy';
+const VIA_PROXY = 'the scrape goes through an HTTP proxy, which is not checked';
 
 /** The target, with the route that its requests take. */
 export function connected<T extends AnyTarget>(scrape: ScrapeContext, target: T): { target: T; outcome: Outcome } {
@@ -34,7 +34,7 @@ export function connected<T extends AnyTarget>(scrape: ScrapeContext, target: T)
     // Only the direct way can work, so a fault on it is a fault of the scrape.
     return { target, outcome: unknown(`${message}, and the input does not show whether noProxy covers the target`) };
   }
-  const problem = RULES['collector-dials-itself'](message, "remove proxyUrl, or name the proxy's Service in it");
+  const problem = RULES['collector-dials-itself'](message, "remove proxyUrl, or point it at the proxy's Service");
   return { target: proxied, outcome: withPlainPods(scrape, fail(problem, endpointPlace(scrape, 'proxyUrl'))) };
 }
 
@@ -46,7 +46,7 @@ function directly(scrape: ScrapeContext, { route }: AnyTarget): Outcome {
     `${scrape.dialled ? 'the scrape goes' : 'relabeling sends the scrape'} to ${inOwnPod(scrape, route)}${isRefused ? ', where nothing listens' : ''}`,
     scrape.dialled
       ? 'write the name of a Service, or of a host that the collector can reach'
-      : "keep the pod's address in __address__; a group that the regex lacks, or a label that the pod lacks, is empty",
+      : "keep the pod's address in __address__; a capture group or a source label that does not exist expands to an empty string",
   );
   const at = scrape.dialled?.at ?? endpointPlace(scrape, 'targetRules');
   return isRefused ? withPlainPods(scrape, fail(problem, at)) : suspect(problem, at);

@@ -83,7 +83,7 @@ function withinTargetLimit(scrape: ScrapeContext, targets: readonly AnyTarget[],
 }
 
 function tooLow({ field, value, at }: Limit, need: string): Outcome {
-  const message = `${field} is ${value}, but ${need}, and passing a limit fails the whole scrape`;
+  const message = `${field} is ${value}, but ${need}, and exceeding a limit fails the whole scrape`;
   return fail(RULES['limit-too-low'](message, `raise ${field}`), at);
 }
 

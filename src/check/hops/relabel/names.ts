@@ -16,7 +16,7 @@ import { RULES } from './rules';
 import { mayBeExported } from './series';
 
 const NAME = '__name__';
-const ABOUT_GROUPS = `a group that the regex lacks is empty, and so is $1_x, where \${1}_x was meant`;
+const ABOUT_GROUPS = `a capture group that does not exist expands to an empty string, so write \${1}_x and not $1_x`;
 
 /** What the rules make of a series of the target. Unless it `isAny` series, it has no label of its own but its name. */
 export function storedSeries(scrape: ScrapeContext, target: AnyTarget, isAny = false) {
@@ -62,7 +62,7 @@ function legacyNames({ collector }: ScrapeContext, all: readonly RelabelRule[]):
     return targetLabel === NAME && (readsOthers || actionOf(rule) === 'hashmod' || /^\d|[^\w:${}]/.test(replacement));
   };
   const rule = all.find(isRisky);
-  return rule ? unknown(`${showRule(rule)} may give a series a name that ${collector?.id} refuses`) : PASS;
+  return rule ? unknown(`the rule ${showRule(rule)} may give a series a name that ${collector?.id} refuses`) : PASS;
 }
 
 function judged(scrape: ScrapeContext, { labels, kept }: ReturnType<typeof storedSeries>): Outcome {
@@ -104,7 +104,7 @@ function nameless(scrape: ScrapeContext, position: number): Outcome {
   const [effect, fix] = deletes(rule, NAME)
     ? ['deletes __name__', 'change the regex so that __name__ stays']
     : ['gives __name__ an empty value', `remove the rule, or use action drop to drop series; ${ABOUT_GROUPS}`];
-  const message = `${showRule(rule)} ${effect}, and Prometheus fails a scrape that has a series with no name`;
+  const message = `the rule ${showRule(rule)} ${effect}, and Prometheus fails a scrape that has a series with no name`;
   return fail(RULES['series-name-dropped'](message, fix, remedy), at);
 }
 
@@ -113,8 +113,8 @@ function invalid(scrape: ScrapeContext, what: string, isCause: (rule: RelabelRul
   const list = rulesIn(scrape, 'seriesRules').some(isCause) ? 'seriesRules' : 'targetRules';
   const causes = rulesIn(scrape, list).flatMap((rule, i) => (isCause(rule) ? [i] : []));
   const at = causes.length === 1 ? rulePlace(scrape, list, causes[0] as number) : endpointPlace(scrape, list);
-  const message = `relabeling gives ${what}, and Prometheus fails a scrape that has a name which is not valid`;
-  const fix = `make the replacement give a name of letters, digits and '_' that starts with no digit; ${ABOUT_GROUPS}`;
+  const message = `relabeling gives ${what}, and Prometheus fails a scrape that has an invalid name`;
+  const fix = `make the replacement produce a name of letters, digits and '_' that does not start with a digit; ${ABOUT_GROUPS}`;
   return causes.length ? fail(RULES['series-name-invalid'](message, fix), at) : PASS;
 }
 

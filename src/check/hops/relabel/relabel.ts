@@ -93,7 +93,7 @@ export function runRules(
   const { kept, rule: position = 0, input = '', isSharded } = relabeled;
   if (kept) return undefined;
   const rule = all[position] as RelabelRule;
-  const loss = { rule, at: rulePlace(scrape, 'targetRules', position), text: showRule(rule) };
+  const loss = { rule, at: rulePlace(scrape, 'targetRules', position), text: `the rule ${showRule(rule)}` };
   if (kept === undefined) return { ...loss, isDoubt: true, isSharded };
   return { ...loss, text: `${loss.text} reads "${showPlaceholders(input)}" and drops ${subject}` };
 }
@@ -155,9 +155,9 @@ export function rewrite(
   return { target, outcome: doubts.find(Boolean) || PASS };
 }
 
-const FOREIGN = 'has an action or a condition that Prometheus lacks, which is not followed';
+const FOREIGN = 'has an action or a condition that is not part of Prometheus, and is not evaluated';
 const RUNNING_ONLY = 'depends on a value that only the running cluster has';
-const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
+const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, so the timeout may end up longer than the interval';
 
 export function urlOf(labels: TargetLabels) {
   const address = labels.get('__address__') ?? '';
@@ -187,7 +187,7 @@ function changedTiming(scrape: ScrapeContext, labels: TargetLabels) {
 /** What is wrong with the interval and the timeout, if something is sure to be. */
 function timingDefect(timing: ReturnType<typeof changedTiming>): string | undefined {
   const bad = timing.find(({ value }) => isKnown(value) && !parseDuration(value));
-  if (bad) return `${bad.name} the value "${bad.value}", which is no duration above 0`;
+  if (bad) return `${bad.name} the value "${bad.value}", which is not a duration above 0`;
   const [interval, timeout] = timing.map(({ value }) => value);
   if (!isLonger(timeout, interval)) return undefined;
   return `a timeout of ${timeout}, which is longer than the interval of ${interval}`;

@@ -32,8 +32,8 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const managers = managersOf(index, collector);
   const [manager] = managers;
   if (!manager) {
-    const message = `this operator does not reconcile ${collector.id}, and no other in the input does`;
-    const fix = 'make its namespace flags, --prometheus-instance-selector and --controller-id cover that object';
+    const message = `this operator does not reconcile ${collector.id}, and neither does any other operator in the input`;
+    const fix = "change the operator's namespace flags, --prometheus-instance-selector or --controller-id to cover that object";
     const problem = RULES['collector-not-managed'](message, fix);
     return collector.entry ? doubtedInPart(index.cluster.isComplete, problem, first.place('args')) : PASS;
   }
@@ -41,7 +41,7 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const isWatched = some(managers, (process) => both(manages(process, collector), readsNamespace(process, namespace)));
   if (isWatched) return PASS;
   if (isWatched === undefined) {
-    const reason = `whether ${manager.workload.id} reads the ${nounOf(kind)} for ${collector.id} depends on a value that the input lacks`;
+    const reason = `whether ${manager.workload.id} reads the ${nounOf(kind)} for ${collector.id} depends on a value that is not in the input`;
     return unknown(reason, namespace ? undefined : SETTLE.namespace);
   }
   const isDenied = flagValues(manager, 'deny-namespaces').length > 0;

@@ -37,13 +37,13 @@ export function whyLeftOut(
     const ofOtherKind = Object.values(reads).find((other) => other.objects && selects(other.objects, entry))?.objects;
     const remedy = ofOtherKind && settingSelector(collector, fields.objects, ofOtherKind);
     const text = `${id} has no ${fields.objects}, so it selects no ${kind}`;
-    return { text, fix: `set ${fields.objects} on it; {} selects all`, remedy };
+    return { text, fix: `set ${fields.objects} on the collector; the empty selector {} selects every ${kind}`, remedy };
   }
   const unmet = unmetBy(labels, objects);
   if (unmet.length) {
     const has = showLabelsFor(unmet, labels);
     const wanted = showRequirements(unmet);
-    const text = `${id} selects ${noun}s with ${wanted}, and this one has ${has.join(', ')}`;
+    const text = `${id} selects ${noun}s with ${wanted}, but this ${noun} has ${has.join(', ')}`;
     const remedy = labelling(entry, `the ${noun}`, unmet);
     return { text, fix: `give the ${noun} labels that match ${wanted}, or change ${fields.objects}`, remedy };
   }
@@ -52,14 +52,14 @@ export function whyLeftOut(
     const selector = { matchExpressions: [{ key: NAMESPACE_NAME, operator: 'In', values }] };
     const remedy = values.every(Boolean) && settingSelector(collector, fields.namespaces, selector);
     const text = `${id} has no ${fields.namespaces}, so it selects ${noun}s in ${account.namespace} only`;
-    return { text, fix: `set ${fields.namespaces} on it, or move the ${noun} there`, remedy };
+    return { text, fix: `set ${fields.namespaces} on the collector, or move the ${noun} to the collector's namespace`, remedy };
   }
   const missing = unmetBy(cluster.namespaceLabels(namespace).labels, namespaces);
   const wanted = showRequirements(missing);
   const isByName = missing.some(({ key }) => key === NAMESPACE_NAME);
   return {
-    text: `${id} selects ${noun}s in namespaces with ${wanted}, and ${namespace} is not one`,
-    fix: `make Namespace ${namespace} meet ${wanted}, or change ${fields.namespaces}, or move the ${noun}`,
+    text: `${id} selects ${noun}s in namespaces with ${wanted}, and ${namespace} does not match`,
+    fix: `make Namespace ${namespace} match ${wanted}, change ${fields.namespaces}, or move the ${noun}`,
     remedy: isByName ? listing(collector, selection, namespace) : labellingNamespace(cluster, namespace, missing),
   };
 }
@@ -84,9 +84,9 @@ function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): M
   const replaced = Object.entries(entry.labels).filter(([key]) => unmet.some((one) => one.key === key));
   const foreign = replaced.filter(([key, value]) => key !== 'release' || !isOwnRelease(entry, value));
   const show = (labels: [string, string][]) => showLabels(Object.fromEntries(labels));
-  const text = `give ${name} ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`;
+  const text = `label ${name} with ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`;
   const edits = unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] }));
-  const risk = foreign.length > 0 && `overwrites the label ${show(foreign)}, by which another collector may select it`;
+  const risk = foreign.length > 0 && `overwrites the label ${show(foreign)}, which another collector may use to select ${name}`;
   return risking({ text, edits }, risk);
 }
 

@@ -129,7 +129,7 @@ export function issuance(stores: Stores, store: Store): Outcome {
   const { certificate, servingFor, secondRequester } = store;
   if ((!certificate && !servingFor) || store.isFilled('tls.crt')) return PASS;
   if (servingFor && store.isPreempted) {
-    const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
+    const text = `the manifests create ${store.id}, and OpenShift's service CA fills only the Secrets that it creates itself`;
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
   }
   const outcome = certificate ? chainIssuance(stores, certificate) : PASS;
@@ -138,12 +138,12 @@ export function issuance(stores: Stores, store: Store): Outcome {
     certificate?.origin.isLive && cluster.holdsAll(['Secret'], store.namespace) && !cluster.byId('Secret', store.id);
   if (outcome.status === 'fail') return outcome;
   if (isOverdue) {
-    const fix = "if it is new, wait a minute; if not, read the Certificate's events";
+    const fix = 'if the Certificate is new, wait a minute; if not, read its events';
     return notIssued(certificate, ['status'], `cert-manager has not written ${store.id}`, fix);
   }
   if (!secondRequester) return outcome;
-  const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
-  return asWarning(notIssued(secondRequester, [], text, 'give each a Secret of its own'));
+  const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and whichever object comes second cannot use that Secret`;
+  return asWarning(notIssued(secondRequester, [], text, 'give each object a Secret of its own'));
 }
 
 /** A CA issuer works only once its own certificate is issued, so every certificate up to the root is checked. */
@@ -162,11 +162,11 @@ function chainIssuance(stores: Stores, leaf: Certificate): Outcome {
     if (!store?.certificate || store.isFilled('tls.crt')) return PASS;
     certificate = store.certificate;
     if (!certificate.body.spec?.isCA) {
-      const text = `${issuer?.id} signs with this, and it is no CA`;
+      const text = `${issuer?.id} signs with this Certificate, which is not a CA`;
       return notIssued(certificate, ['spec', 'isCA'], text, "set isCA: true, or give the issuer a CA's Secret");
     }
   }
-  const text = 'its issuer waits for a CA certificate that waits for that issuer';
+  const text = "this Certificate's issuer needs a CA certificate that depends on the same issuer";
   return notIssued(leaf, ['spec', 'issuerRef'], text, 'have a self-signed issuer sign the CA');
 }
 
@@ -198,7 +198,7 @@ export function holdsCertificate(stores: Stores, store: Store, reference: Refere
   const { path, key, pairedKey } = reference;
   const invalid = (text: string) => {
     const message = `${showPath(path)} in ${store.id} ${text}, so the operator drops the whole monitor`;
-    return RULES['invalid-certificate'](message, 'put the right PEM data there, or name another key', remedy);
+    return RULES['invalid-certificate'](message, 'store the right PEM data under that key, or name another key', remedy);
   };
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);
@@ -211,5 +211,5 @@ export function holdsCertificate(stores: Stores, store: Store, reference: Refere
   }
   const keyText = pairedKey && stores.holding(pairedKey, store.namespace)?.text(pairedKey.key);
   const isPair = !keyText || attempt(() => certificate.checkPrivateKey(createPrivateKey(keyText)));
-  return isPair ? PASS : fail(invalid('does not pair with keySecret'), at);
+  return isPair ? PASS : fail(invalid('does not match the private key in keySecret'), at);
 }

@@ -66,7 +66,7 @@ function protocolFault(scrape: ScrapeContext, { scheme, port }: PodTarget, liste
   const { https, program } = listener;
   const container = listener.process.name;
   if (!https) {
-    const reason = `nothing says whether container ${container} serves HTTP or HTTPS`;
+    const reason = `the input does not show whether container ${container} serves HTTP or HTTPS`;
     return unverifiable(scrape, scheme) ?? unconfirmedUnless(listener.tlsSign, reason);
   }
   const { value: isSecure, isKnown, shownBy } = https;
@@ -104,7 +104,7 @@ function waysToScheme(scrape: ScrapeContext, speaks: string, serves: string): Wa
   const change = isRelabeled
     ? `have relabeling set __scheme__ to ${serves}`
     : `set ${fieldName(scrape.endpoint, 'scheme')}: ${serves}`;
-  if (serves === 'http') return { choices: `${change}, which gives up TLS, or have the server use it` };
+  if (serves === 'http') return { choices: `${change}, which gives up TLS, or turn on TLS in the server` };
   return { choices: change, remedy: !isRelabeled && setOnEndpoint(scrape, { scheme: serves }) };
 }
 
@@ -123,7 +123,7 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
   }
   const { certificate, process } = listener;
   if (!certificate) {
-    const reason = `nothing says which certificate container ${process.name} serves`;
+    const reason = `the input does not show which certificate container ${process.name} serves`;
     return unverifiable(scrape, 'https') ?? unconfirmed(reason);
   }
   if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, ca);
@@ -132,7 +132,7 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
     return unknown(reason, SETTLE.complete);
   }
   const fix = `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`;
-  const message = showDistrust('a certificate that it signs itself at start-up', ca ? 'only its CA' : PUBLIC_CAS);
+  const message = showDistrust('a self-signed certificate that it generates at start-up', ca ? 'only the configured CA' : PUBLIC_CAS);
   return untrusted(scrape, 'tls', message, fix, servingMounted(scrape, listener));
 }
 
@@ -141,9 +141,9 @@ function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefine
   const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
   if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
   const tls = fieldName(scrape.endpoint, 'tls');
-  const trusts = `${PUBLIC_CAS}, and checks it against ${scrape.dialled?.host ?? "the pod's IP address"}`;
+  const trusts = `${PUBLIC_CAS}, and checks the certificate against ${scrape.dialled?.host ?? "the pod's IP address"}`;
   const message = showDistrust('a certificate that the input does not show', trusts);
-  const fix = `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`;
+  const fix = `set ${tls}.ca to the CA that signed the certificate, and ${tls}.serverName to a name in the certificate`;
   return asWarning(untrusted(scrape, 'tls', message, fix));
 }
 
@@ -190,7 +190,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
     // No public CA signs a name inside the cluster.
     const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(verifiedName(scrape));
     if (isPrivate) return refused(PUBLIC_CAS);
-    return unknown("the monitor names no CA, so this depends on the collector's own roots");
+    return unknown("the monitor names no CA, so the result depends on the root CAs in the collector's image");
   }
 
   const ca = certificatesIn(stores, trusted);
@@ -199,7 +199,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
   const isDistinct = ({ root }: CertificateFacts) =>
     root === 'own' || (root === 'issuer' && cluster.holdsAll(['Issuer', 'ClusterIssuer'], scrape.job.source.namespace));
   if (isDistinct(served) && isDistinct(ca)) return refused(ca.chain?.[0] ?? ca.source);
-  return unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
+  return unknown(`the input does not show whether ${ca.source} signed ${showServed(served)}`);
 }
 
 /** Whether the CA is among the signers of a certificate that is not issued yet. */
@@ -213,15 +213,15 @@ function showServed({ root, source, chain }: CertificateFacts): string {
 
 function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: CertificateFacts): Outcome {
   const serverName = verifiedName(scrape);
-  if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
+  if (!dnsNames) return unknown(`the input does not show which names ${source} is for`);
   if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
-    const lack = serverName ? 'those are not read' : "the pod's is not known";
+    const lack = serverName ? 'those addresses are not checked' : "the pod's address is not known";
     return unknown(`the certificate is for IP addresses, and ${lack}`);
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
-  const expected = serverName || "the pod's IP address, as it has no serverName";
-  const message = `the monitor verifies ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`;
+  const expected = serverName || "the pod's IP address, because serverName is not set";
+  const message = `the monitor expects a certificate for ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`;
   const fix = dnsNames.length
     ? `set ${field} to one of those names`
     : `add a DNS name to the certificate, and set it as ${field}`;
