@@ -50,7 +50,7 @@ test('a fault of old pods alone is put down to their ReplicaSet', () => {
   expect(adviceOf(livePod(1, SECURE), livePod(2))).toEqual([
     [
       `in the old ReplicaSet/shop/cart-r1, ${MISMATCH}`,
-      'wait for the rollout of Deployment/shop/cart to finish; if it is stuck, find out why its new pods are not ready',
+      'wait for the rollout of Deployment/shop/cart to finish; if it is stuck, find out why the new pods are not ready',
     ],
   ]);
 });

@@ -138,8 +138,8 @@ describe('a listen setting', () => {
   test('passes with assumptions that say what was not seen', () => {
     expect(check(app(), args('--metrics-port=8080')).scrapes[0].assumptions).toEqual([
       '--metrics-port is where container app of Deployment/shop/cart serves metrics',
-      'port 8080 of Deployment/shop/cart is plain HTTP, as nothing in the pod speaks of TLS',
-      'port 8080 of Deployment/shop/cart needs no credentials, as nothing in the pod speaks of any',
+      'port 8080 of Deployment/shop/cart is plain HTTP, because nothing in the pod mentions TLS',
+      'port 8080 of Deployment/shop/cart needs no credentials, because nothing in the pod mentions authentication',
     ]);
   });
 });

@@ -10,7 +10,7 @@ const KPS = ['--collector', 'kube-prometheus-stack:release=kps,namespace=monitor
 test.each([
   ['prometheus-admin-api', RANCHER, /opens port 9090 .* more than metrics/],
   ['kubectl-proxy', RANCHER, /opens port 8001 .* more than metrics/],
-  ['behind-oauth2-proxy', RANCHER, /may be meant to guard it/],
+  ['behind-oauth2-proxy', RANCHER, /may be meant to guard the port/],
   ['tenant-allow-list', ['--complete'], /edits Prometheus\/team-a\/team-a/],
   ['cluster-role', ['--complete'], /in the whole cluster/],
   ['release-label', KPS, /overwrites the label release=team-b-prometheus/],

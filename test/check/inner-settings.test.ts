@@ -1,4 +1,4 @@
-/** Signs against a scrape that lie inside a script, a list of options, or a file of blocks or tags. */
+/** Settings that put a scrape in doubt, inside a script, a list of options, or a file of blocks or tags. */
 import { describe, expect, test } from 'vitest';
 import { add, app, args, file, meta, mount, probe, set, variables } from './support/changes';
 import { casesAfter, outcomeOf } from './support/outcome';

@@ -98,7 +98,7 @@ test('a label that may as well be forgotten gets a warning, and no patch', () =>
   expect(check(plain, selecting({ tier: 'web' }), patches).findings).toMatchObject([
     {
       severity: 'warning',
-      fix: "if nothing does so, correct the selector, or add what it asks for to the pods' template",
+      fix: 'if nothing sets those labels at run time, correct the selector, or add the labels to the pod template',
       patches: [],
     },
   ]);

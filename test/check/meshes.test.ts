@@ -48,10 +48,10 @@ test('a refusal says how sure it is, and a doubt says what to look at', () => {
   const subject = 'the scrape of Deployment/shop/cart on port 8443';
   const doubt = 'the setting sidecar.istio.io/interceptionMode of the pods or their Namespace is not evaluated';
   expect(check(plain, sidecars, strict).findings.map(({ message }) => message)).toEqual([
-    `Istio refuses ${subject}: STRICT mode wants mutual TLS`,
+    `Istio refuses ${subject}: STRICT mode requires mutual TLS`,
   ]);
   expect(check(plain, sidecars, strict, unread).findings.map(({ message }) => message)).toEqual([
-    `Istio is likely to refuse ${subject}: STRICT mode wants mutual TLS; but ${doubt}`,
+    `Istio is likely to refuse ${subject}: STRICT mode requires mutual TLS; however, ${doubt}`,
   ]);
   expect(check(plain, sidecars, unread).scrapes[0].unknowns).toMatchObject([
     {

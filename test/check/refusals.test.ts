@@ -58,7 +58,7 @@ test.each(['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet'])('a %s with n
   expect(said(...changes)).toEqual([
     [
       'warning',
-      'spec.selector is required, so the API server refuses the object as it stands',
+      'spec.selector is required, so the API server refuses the object unless a kustomization adds a selector',
       "put the template's labels under spec.selector.matchLabels, or check what its kustomization builds",
     ],
   ]);
@@ -139,14 +139,14 @@ test('a level that does not exist is named', () => {
     [
       'error',
       'label pod-security.kubernetes.io/enforce is "Baseline", so the API server refuses the Namespace',
-      'make it privileged, baseline or restricted',
+      'set the label to privileged, baseline or restricted',
     ],
   ]);
 });
 
 test.each(Object.entries(ABSENT_CLASSES))('only a whole cluster with no such pods lacks %s', (id, change) => {
   expect(said(change)).toEqual([
-    ['error', `the pod needs ${id}, which nothing in the input creates`, 'create it, or correct the name'],
+    ['error', `the pod needs ${id}, which nothing in the input creates`, 'create what is missing, or correct the name'],
   ]);
   expect(outcomeOf(change, hasPods)).toBe('up');
   const report = check(change, partial);

@@ -60,7 +60,7 @@ test.each([
     /both by flag/,
   ],
   ['a read-only --cert-dir', [component, readOnly, more('--cert-dir=/certs')], /cannot write its own key pair/],
-  ['the host *', [more('--metrics-bind-address=*:8443')], /looks the host/],
+  ['the host *', [more('--metrics-bind-address=*:8443')], /treats the host \* as a DNS name/],
 ])('exits: %s', (_, changes, message) => {
   const { findings } = check(...changes);
   expect(findings).toMatchObject([

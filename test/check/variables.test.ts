@@ -89,7 +89,7 @@ test.each(['$(PORT)', '$PORT', '__PORT__', '<port>'])('%s, which may be left ove
     {
       severity: 'warning',
       message: `the endpoint asks for port ${variable}, but Service/shop/cart-metrics has https (443)`,
-      fix: `if no tool fills in ${variable} before this is applied, write its value in its place`,
+      fix: `replace ${variable} with its value, unless a tool does that before the manifest is applied`,
       patches: [],
     },
   ]);
@@ -120,7 +120,7 @@ test.each([
 
 test('the reason names the variable', () => {
   expect(check(endpoint({ interval: '${EVERY}' })).scrapes[0].unknowns).toMatchObject([
-    { hop: 'accept', reason: 'this depends on ${EVERY}, which is not filled in' },
+    { hop: 'accept', reason: 'the result depends on ${EVERY}, which is not filled in' },
   ]);
 });
 

@@ -1,4 +1,4 @@
-/** What earns `up`, what leaves a scrape wired, and what speaks against both. */
+/** What makes a scrape `up`, what leaves it wired, and what puts it in doubt. */
 import { describe, expect, test } from 'vitest';
 import { add, app, args, endpoint, file, meta, mount, overHttps, probe, set, variables } from './support/changes';
 import { casesAfter, outcomeOf } from './support/outcome';
@@ -37,7 +37,7 @@ describe('a sign of metrics', () => {
       unknowns: [
         {
           hop: 'listen',
-          reason: 'nothing shows that container app of Deployment/shop/cart has metrics on port 8080',
+          reason: 'the input does not show whether container app of Deployment/shop/cart serves metrics on port 8080',
           settle: `once you have seen the metrics, annotate the workload with cdk8s-scrape/dialect: '[{"dialect": "none", "port": PORT, "path": "PATH", "mode": "plain"}]' (tls for HTTPS), or put that list under dialects in .cdk8s-scrape.yaml, with "object": "KIND/NAMESPACE/NAME" added`,
         },
       ],
@@ -115,7 +115,7 @@ describe('the scraped port on loopback', () => {
         severity: 'warning',
         message:
           '--http-endpoint has port 8080 on loopback, so container app may not be reachable from outside its pod',
-        fix: 'if the server listens there, change the host in --http-endpoint to 0.0.0.0, or scrape it through a proxy',
+        fix: 'if the server listens there, change the host in --http-endpoint to 0.0.0.0, or scrape through a proxy',
         patches: [],
         unsafePatches: [],
       },

@@ -220,7 +220,9 @@ describe('fixes', () => {
 describe('the report', () => {
   test('does not call a short name right while no collector is known', () => {
     const text = formatReport(check(...at('cart-metrics:80'), ...noCollector));
-    expect(text).toContain('finds Service/shop/cart-metrics only if the collector runs in its namespace');
+    expect(text).toContain(
+      "resolves to Service/shop/cart-metrics only if the collector runs in that Service's namespace",
+    );
   });
 
   test('has each address as a target, with no password', () => {

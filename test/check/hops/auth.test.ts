@@ -161,7 +161,9 @@ testRule('review-forbidden', {
 });
 
 test('the finding points out a binding for the account in another namespace', () => {
-  expect(check(reviewers(subject('default', 'cart'))).findings[0].message).toContain('names that account in default');
+  expect(check(reviewers(subject('default', 'cart'))).findings[0].message).toContain(
+    'names a ServiceAccount of that name in namespace default',
+  );
 });
 
 const reads = (rule: Loose) =>

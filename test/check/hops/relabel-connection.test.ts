@@ -61,13 +61,13 @@ test("names the address, and not a proxy's password", () => {
   expect(textOf(endpoint({ proxyUrl: 'http://me:secret@localhost:1' }))).toEqual([
     [
       'proxyUrl names "localhost:1", which is in the pod of Prometheus/monitoring/main itself, where nothing listens',
-      "remove proxyUrl, or name the proxy's Service in it",
+      "remove proxyUrl, or point it at the proxy's Service",
     ],
   ]);
   expect(textOf(address('$2:8443'))).toEqual([
     [
       'relabeling sends the scrape to ":8443", which is in the pod of Prometheus/monitoring/main itself, where nothing listens',
-      "keep the pod's address in __address__; a group that the regex lacks, or a label that the pod lacks, is empty",
+      "keep the pod's address in __address__; a capture group or a source label that does not exist expands to an empty string",
     ],
   ]);
 });

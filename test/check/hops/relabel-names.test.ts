@@ -79,17 +79,17 @@ testRule('series-name-invalid', {
 
 test('says which name is wrong, and how it came about', () => {
   const textOf = (change: Change) => check(change).findings.map(({ message, fix }) => [message, fix]);
-  const groups = `a group that the regex lacks is empty, and so is $1_x, where \${1}_x was meant`;
+  const groups = `a capture group that does not exist expands to an empty string, so write \${1}_x and not $1_x`;
   expect(textOf(series(rename('')))).toEqual([
     [
-      'replace with regex "(.*)" on no label gives __name__ an empty value, and Prometheus fails a scrape that has a series with no name',
+      'the rule replace with regex "(.*)" on no label gives __name__ an empty value, and Prometheus fails a scrape that has a series with no name',
       `remove the rule, or use action drop to drop series; ${groups}`,
     ],
   ]);
   expect(textOf(mapsPodLabels('$2'))).toEqual([
     [
-      'relabeling gives a label the name "", and Prometheus fails a scrape that has a name which is not valid',
-      `make the replacement give a name of letters, digits and '_' that starts with no digit; ${groups}`,
+      'relabeling gives a label the name "", and Prometheus fails a scrape that has an invalid name',
+      `make the replacement produce a name of letters, digits and '_' that does not start with a digit; ${groups}`,
     ],
   ]);
 });

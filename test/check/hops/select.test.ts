@@ -66,7 +66,7 @@ test('the finding gives the label that is wanted and the one that is there', () 
     {
       object: 'ServiceMonitor/shop/watcher',
       message: expect.stringMatching(/release=kps.*release=cart/),
-      fix: 'give the monitor release=kps, in place of release=cart',
+      fix: 'label the monitor with release=kps, in place of release=cart',
     },
   ]);
 });

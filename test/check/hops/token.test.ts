@@ -53,8 +53,8 @@ test('the finding names the key, and no part of the value', () => {
   expect(report.findings).toMatchObject([
     {
       message:
-        'the token in key "token" of Secret/shop/token ends in a line break, which no HTTP header can hold, so the collector sends no request',
-      fix: 'store the token without it: write `|-` in place of `|` in YAML, or encode it with `printf %s "$TOKEN" | base64`',
+        'the token in key "token" of Secret/shop/token ends in a line break, which is not allowed in an HTTP header, so the collector sends no request',
+      fix: 'store the token without the line break: write `|-` in place of `|` in YAML, or encode it with `printf %s "$TOKEN" | base64`',
     },
   ]);
   expect(JSON.stringify(report)).not.toContain('hunter');

@@ -36,7 +36,7 @@ test('the finding names the sidecar, the version and both ways out', () => {
     {
       message:
         'only init container manager of Deployment/shop/cart declares port 8443, and Prometheus v2.55.1 does not discover the ports of init containers behind a Service',
-      fix: 'run Prometheus 3.0 or later, or give the Service a port that leads there and name it in port',
+      fix: 'run Prometheus 3.0 or later, or add that port to the Service and name it in the endpoint',
     },
   ]);
 });

@@ -64,11 +64,11 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
 
   "the monitor's labels": [
     spec('prometheus', { serviceMonitorSelector: { matchLabels: { release: 'kps' } } }),
-    'give the monitor release=kps',
+    'label the monitor with release=kps',
   ],
   "its namespace's labels": [
     spec('prometheus', { serviceMonitorNamespaceSelector: { matchLabels: { team: 'a' } } }),
-    'give Namespace/shop team=a',
+    'label Namespace/shop with team=a',
   ],
   'a collector that stays in its namespace': [
     spec('prometheus', { serviceMonitorNamespaceSelector: null }),
@@ -196,7 +196,7 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   ],
   "the webhook's Service": [
     all(meta('service', { name: 'cart' }), targetPort(9443)),
-    'give Service/shop/cart a port metrics that leads to 8443, and set port: metrics',
+    'give Service/shop/cart a port named metrics that leads to 8443, and set port: metrics',
   ],
   'a declared number that is wrong': [
     all(podMonitor, ports({ name: 'metrics', containerPort: 8080 })),
@@ -275,9 +275,9 @@ const EDITS_COLLECTOR = /^it edits Prometheus\/monitoring\/main,/;
 const LEADS_TOKEN_ON =
   /^it sends the collector's own token to the pods of Deployment\/shop\/cart, which did not get it/;
 const SENDS_TOKEN = /^it sends the collector's own token to the scraped pods$/;
-const OPENS_MORE = /^it opens port \d+ of container \w+ to other pods, though its server may have more than metrics$/;
+const OPENS_MORE = /^it opens port \d+ of container \w+ to other pods, though the port may serve more than metrics$/;
 
-/** Those of `MENDED` that take an unsafe change, with the risk of the first. */
+/** The faults in `MENDED` that need an unsafe change, each with the risk of its first change. */
 export const RISKS: Record<string, RegExp> = {
   "a collector's own timeout": EDITS_COLLECTOR,
   "its namespace's labels": /^it edits Namespace\/shop,/,
@@ -308,7 +308,7 @@ const sidecar =
 const plainOnLoopback = all(plain, args('--metrics-bind-address=127.0.0.1:8443', '--metrics-secure=false'));
 
 export const LEFT: Record<string, [Change, RegExp]> = {
-  'HTTPS to a plain server': [all(plain, endpoint({ scheme: 'https' })), /gives up TLS, or have the server use it/],
+  'HTTPS to a plain server': [all(plain, endpoint({ scheme: 'https' })), /gives up TLS, or turn on TLS in the server/],
   'a certificate that the server signs itself': [endpoint({ tlsConfig: undefined }), /^mount a certificate/],
   'a token that nothing holds': [
     all(podMonitor, endpoint({ authorization: undefined }), (s) => s.readerBinding.subjects.pop()),
@@ -326,7 +326,7 @@ export const LEFT: Record<string, [Change, RegExp]> = {
   ],
   'loopback behind an unknown proxy': [
     all(plainOnLoopback, sidecar({ name: 'gate', args: ['--backend=localhost:8443'] })),
-    /that goes round container gate$/,
+    /although that bypasses container gate$/,
   ],
   "loopback on the node's network": [all(plainOnLoopback, set('pod', { hostNetwork: true })), /on the node's network$/],
   'a config file that another workload mounts': [
@@ -363,7 +363,7 @@ export const LEFT: Record<string, [Change, RegExp]> = {
     all(set('pod', { serviceAccountName: undefined }), (s) => {
       s.copy(s.workload, 'other').spec.template.metadata.labels = { app: 'other' };
     }),
-    /^bind it/,
+    /^bind the ServiceAccount/,
   ],
   "an app's Service that waits for another version": [
     all(

@@ -1,4 +1,4 @@
-/** Changes that the API server refuses or takes. The end-to-end tests put each to a real one. */
+/** Changes that the API server refuses or accepts. The end-to-end tests try each on a real API server. */
 import { add, all, meta, mount, set, spec, workloadKind } from './changes';
 import type { Change, Loose } from './setup';
 

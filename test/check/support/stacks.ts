@@ -1,4 +1,4 @@
-/** The working set-up, as each other stack would have it. */
+/** The working set-up, adapted to each of the other stacks. */
 import { Collector } from '../../../src/collectors/stacks/collector';
 import { add, all, collectors, plain, podMonitor, set, without } from './changes';
 import { type Change, type Loose, subject } from './setup';
