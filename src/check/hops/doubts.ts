@@ -1,4 +1,7 @@
-/** What may explain a problem away, whichever hop found it: a variable, an object made elsewhere, or a late label. */
+/**
+ * Reasons to doubt a problem, whichever hop found it: a variable that is not filled in, an object that an operator
+ * creates, or a label that is set at run time. Variables and label keys are read from the problem's message.
+ */
 
 import type { Kind } from '../../cluster/object-kinds';
 import { type Place, variableAt } from '../../cluster/place';
@@ -11,7 +14,7 @@ import type { ScrapeContext } from '../scrape/scrape-context';
 import { awaitsLabel, policySelectorsOf } from './match/late-labels';
 import { objectMadeElsewhere } from './match/made-elsewhere';
 
-/** The same outcome, or `unknown` if the cluster may well not have its problem. */
+/** The same outcome, or `unknown` if the real cluster may not have the problem. */
 export function unlessDoubted(scrape: ScrapeContext, outcome: Outcome): Outcome {
   const { problem, at, assumptions, meantFor } = outcome;
   if (!problem || !at || outcome.status === 'pass') return outcome;
@@ -37,7 +40,7 @@ function absentIn({ absent }: Problem) {
   return id ? { kind, namespace, name } : undefined;
 }
 
-/** A variable in the name that was sought, or in the name of an object that may turn out to be the one. */
+/** A variable in the missing object's name, or in the name of an object that may match once it is filled in. */
 function variableOfAbsent(index: ClusterIndex, { kind, namespace, name }: NonNullable<ReturnType<typeof absentIn>>) {
   const patterns = [`${kind}/${namespace}/*`, `${kind}/*/${name}`, `${kind}/*/*`];
   return variableInField([namespace, name]) ?? firstOf(variablesOf(index).inIds, patterns);
@@ -48,7 +51,7 @@ function variableBehind(scrape: ScrapeContext, problem: Problem, at: Place): str
   return variableAt(at) ?? variableInField(problem.message) ?? variableInSearched(scrape, problem, at);
 }
 
-/** A variable in a value that a program refuses. `${NAME}` is left to the readers of containers, as it may be a shell's. */
+/** A variable in a value that a program refuses. `pods/` handles `${NAME}`, because that may be a shell's. */
 function variableInSetting({ rule, message }: Problem, at: Place): string | undefined {
   if (rule.id !== 'process-exits') return undefined;
   const value = /(?: is| refuses) "(.*)"/.exec(message)?.[1] ?? '';
@@ -93,14 +96,14 @@ function firstOf(variables: ReadonlyMap<string, string>, keys: readonly string[]
   return keys.map((key) => variables.get(key)).find(Boolean);
 }
 
-/** For each key whose value holds a variable, that variable. */
+/** Maps each key whose value contains a variable to that variable. */
 function byKey(pairs: readonly (readonly [key: string, value: unknown])[]): Map<string, string> {
   const variables = pairs.map(([key, value]) => [key, variableInField(value) ?? ''] as const);
   return new Map(variables.filter(([, variable]) => variable));
 }
 
 const variablesOf = perIndex(({ cluster, workloads }) => {
-  // The API server would refuse a name with a variable, but it never sees one.
+  // Objects with invalid names count too, because a variable is filled in before the API server sees the name.
   const entries = [...cluster.entries(), ...cluster.flaws.map(({ entry }) => entry)];
   const ofKinds = (...kinds: Kind[]) => entries.filter(({ kind }) => kinds.includes(kind as Kind));
   const inObjects = (...kinds: Kind[]) => variableInField(ofKinds(...kinds).map(({ id, body }) => [id, body]));
@@ -110,7 +113,7 @@ const variablesOf = perIndex(({ cluster, workloads }) => {
   const starred = (part: string) => (variableInField(part) ? '*' : part);
   const patternOf = ({ kind, namespace, name }: (typeof issued)[number]) =>
     `${kind}/${starred(namespace)}/${starred(name)}`;
-  // An object whose place is a variable may bring any of its labels to where they are sought.
+  // An object whose namespace is a variable may end up, with its labels, in the namespace that was searched.
   const labelsOf = (labels: Record<string, string>, place: string) =>
     Object.entries(labels).flatMap(([key, value]) => [[key, value] as const, [`${key}=${value}`, place] as const]);
   return {

@@ -29,7 +29,7 @@ import { versionGap } from './versions';
 export interface FollowedTarget {
   readonly target: Target;
   readonly listener?: Listener;
-  /** The hops from `relabel` on, as far as the target got. */
+  /** The hops from `relabel` on, up to the first that failed. */
   readonly steps: readonly Step[];
 }
 
@@ -118,7 +118,7 @@ function followList(written: ScrapeContext): Followed {
   return { ...stop, ...followListed(scrape, kept, (dialling, target) => followTarget(dialling, target, [])) };
 }
 
-/** `steps` are those that the target has taken. No hop can follow a route to a host that is no pod. */
+/** Appends the remaining hops to `steps`. They apply only to a route that ends at a pod. */
 function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): FollowedTarget {
   const workloads = [(target as PodTarget).route.workload];
   const passes: Passes = (hop, found) => {
@@ -163,7 +163,7 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
   return { ...soft, steps: [['accept', doubt], ...soft.steps] };
 }
 
-/** The same scrape, with another outcome for each of its steps and of its targets' steps. */
+/** Applies `judge` to the outcome of every step of the scrape and of its targets. */
 export function rejudged(followed: Followed, judge: (outcome: Outcome) => Outcome): Followed {
   const targets = followed.targets.map((target) => withOutcomes(target, judge));
   const addresses = followed.addresses.map((address) => withOutcomes(address, judge));

@@ -1,4 +1,4 @@
-/** In a live cluster, a fault may be that of old pods alone, which no change to the manifests would mend. */
+/** In a live cluster, a fault may affect only the old pods of a rollout, which no change to the manifests fixes. */
 
 import { oldReplicaSetOf } from '../../cluster/workloads';
 import { gather } from '../../util/collections';
@@ -11,7 +11,7 @@ interface Steps {
   readonly steps: readonly Step[];
 }
 
-/** The same targets, with each problem that only an old revision has put down to its ReplicaSet. */
+/** Rewords each problem that only an old revision has, so that it names the old ReplicaSet. */
 export function namingOldPods<T extends Steps>({ cluster }: ClusterIndex, targets: readonly T[]): T[] {
   const oldOf = ({ target }: T) => oldReplicaSetOf(cluster, target.discovered.workload);
   const keyOf = ({ problem, at }: Outcome) => `${at?.entry.id} ${problem?.message}`;

@@ -1,4 +1,4 @@
-/** In a live cluster, objects that could not be read are never taken for absent. */
+/** In a live cluster, objects that could not be read are never treated as absent. */
 
 import type { Workload } from '../../cluster/workloads';
 import { COLLECTOR_KIND_NAMES } from '../../collectors/objects/catalogue';
@@ -15,8 +15,8 @@ const POLICIES = [
   ...['PeerAuthentication', 'AuthorizationPolicy', 'Server'],
 ];
 
-/** For each rule that says that no object of some kinds would do: those kinds. */
-const RESTS_ON: Readonly<Record<string, readonly string[]>> = {
+/** For each rule that reports a missing object, the kinds that must all have been read for that to be certain. */
+const DEPENDS_ON: Readonly<Record<string, readonly string[]>> = {
   'secret-forbidden': RIGHTS,
   'discovery-forbidden': RIGHTS,
   'watch-forbidden': RIGHTS,
@@ -30,7 +30,7 @@ const RESTS_ON: Readonly<Record<string, readonly string[]>> = {
   'pod-security': ['MutatingWebhookConfiguration'],
 };
 
-/** The same outcome, or `unknown` if an object that could not be read may change it. `workloads` are those that it is about. */
+/** The same outcome about `workloads`, or `unknown` if an object that could not be read may change it. */
 export function unlessUnseen(
   scrape: ScrapeContext,
   outcome: Outcome,
@@ -49,7 +49,7 @@ export function unlessUnseen(
 
 type Grounds = [kinds: readonly string[], namespaces: readonly (string | undefined)[]];
 
-/** The kinds that an outcome needs all the objects of, and where. An undefined namespace stands for all. */
+/** The kinds and namespaces that an outcome depends on. An undefined namespace means all namespaces. */
 function groundsOf(
   { job, collector, reach }: ScrapeContext,
   { problem, settle }: Outcome,
@@ -63,7 +63,7 @@ function groundsOf(
     return [COLLECTOR_KIND_NAMES.filter((kind) => kind === collector.kind), ofCollector];
   if (hop === 'accept' && settle === SETTLE.complete) return [STORES, [job.source.namespace, ...ofCollector]];
   if (problem?.rule.id === 'collector-not-managed') return [['Deployment'], [undefined]];
-  const kinds = own(RESTS_ON, problem?.rule.id ?? '') ?? [];
+  const kinds = own(DEPENDS_ON, problem?.rule.id ?? '') ?? [];
   if (kinds.includes('Service'))
     return [job.discovery.via === 'probes' ? [...kinds, 'Ingress'] : kinds, reach.namespaces ?? [undefined]];
   return [kinds, [job.source.namespace, ...ofPods]];

@@ -1,4 +1,4 @@
-/** What a hop gives, whatever it finds, if Prometheus is older than the behaviour that the hop models. */
+/** The hops model Prometheus 3.7. A hop is `unknown` if the scrape uses a feature that an older collector lacks. */
 
 import { endpointPlace } from '../../cluster/jobs';
 import { leadsToPod, type PodRoute, type Route } from '../../cluster/routes';
@@ -22,7 +22,11 @@ const FEATURES: Partial<Record<Hop, readonly Feature[]>> = {
   ],
   match: [[[2, 9], 'the labelpresent meta labels that selectors need', () => true]],
   relabel: [
-    [[2, 10], "the meta labels for an endpoint's node and host name", usesLabel(/^__meta_kubernetes_endpoint_(node_name|hostname)$/)],
+    [
+      [2, 10],
+      "the meta labels for an endpoint's node and host name",
+      usesLabel(/^__meta_kubernetes_endpoint_(node_name|hostname)$/),
+    ],
     [[2, 25], 'the meta labels for the labels of Endpoints', usesLabel(/^__meta_kubernetes_endpoints_label/)],
     [[2, 30], 'the labels __scrape_interval__ and __scrape_timeout__', usesLabel(/^__scrape_(interval|timeout)__$/)],
     [[2, 38], "the meta label for a container's image", usesLabel(/^__meta_kubernetes_pod_container_image$/)],
@@ -31,7 +35,11 @@ const FEATURES: Partial<Record<Hop, readonly Feature[]>> = {
       'the meta labels for the metadata of Endpoints and EndpointSlices',
       usesLabel(/^__meta_kubernetes_endpoint(s_annotation|slice_(label|annotation))/),
     ],
-    [[2, 52], "the meta labels for an endpoint's node and zone", usesLabel(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/)],
+    [
+      [2, 52],
+      "the meta labels for an endpoint's node and zone",
+      usesLabel(/^__meta_kubernetes_endpointslice_endpoint_(node_name|zone)$/),
+    ],
     [[2, 42], "the meta label for a container's id", usesLabel(/^__meta_kubernetes_pod_container_id$/)],
     [[3, 0], 'the meta labels for init containers behind a Service', usesInitContainerLabels],
   ],

@@ -54,13 +54,19 @@ export function accept(scrape: ScrapeContext): Outcome {
 const SAFE_TIMEOUT = 100;
 
 function leavesTime(scrape: ScrapeContext): Outcome {
-  // A timeout of 0 stands for the default.
+  // A timeout of 0 means the default.
   const timeout = timingOf(scrape).__scrape_timeout__;
   if ((parseDuration(timeout) || SAFE_TIMEOUT) >= SAFE_TIMEOUT) return PASS;
-  return unknown(`the scrape times out after ${timeout}, which may be too short for the target to answer`, 'raise the timeout and the interval');
+  return unknown(
+    `the scrape times out after ${timeout}, which may be too short for the target to answer`,
+    'raise the timeout and the interval',
+  );
 }
 
-/** The fault, in any object, that keeps a collector from scraping anything at all. */
+/**
+ * A fault in any object that stops all the scrapes of a collector. A Prometheus that is already running keeps its last
+ * good configuration, so there the older scrapes go on and no change takes effect.
+ */
 const stoppageOf = perIndex((index) => {
   const find = (collector: KnownCollector) =>
     worst([...ownFaults(index, collector), ...ruleFaults(index, collector), ...jobFaults(index, collector)]);
@@ -80,7 +86,7 @@ const riskyIdsOf = perIndex((index) => {
   return new Set(jobs.map(({ source }) => source.id));
 });
 
-/** Whether the jobs of the object with this id could stop some collector that takes them. */
+/** Whether the jobs of the object with this id could stop a collector that selects them. */
 export function mayStopCollector(index: ClusterIndex, id: string): boolean {
   return riskyIdsOf(index).has(id);
 }
@@ -110,9 +116,10 @@ function* jobFaults(index: ClusterIndex, collector: KnownCollector): Generator<O
       return ifTaken(both(isSelected, isTaken), loaded.whole);
     };
     const { operatorVersion, hasAllocator } = settings;
-    // The selectors of an allocator that is not followed are not known.
+    // If we cannot tell what an allocator is configured to read, it may never load this job.
     const isInDoubt = hasAllocator && (collector.installation?.idleReason ?? collector.reads[job.kind.id]?.needs);
     const stoppage = stoppageUnder(operatorVersion);
+    // Operators before 0.88 accept some monitors that Prometheus then refuses, so an unknown version gets a warning.
     const possible = operatorVersion || stoppage.problem ? stoppage : softened(stoppageUnder(USUAL_OPERATOR));
     if (!possible.problem || operatorWatches(index, collector, job.source).status === 'fail') continue;
     yield isInDoubt ? softened(possible) : possible;
@@ -165,13 +172,13 @@ function showInSpec(path: Path): string {
   return showPath(path.slice(1));
 }
 
-/** A faulty object stops a collector only if the operator takes it for that collector. */
+/** A faulty object stops a collector only if the operator accepts it and selects it for that collector. */
 function ifTaken(isTaken: Maybe, { status, problem, at }: Outcome): Outcome {
   if (isTaken === false || !problem || !at) return PASS;
   return isTaken && status === 'fail' ? fail(problem, at) : suspect(problem, at);
 }
 
-/** Text that is absent, or a single word, may be a stand-in for the real value. */
+/** Text that is absent, or a single word, may be a placeholder for the real value. */
 function isListOfMaps(text = ''): boolean {
   if (!/\s/.test(text.trim())) return true;
   const list = attempt(() => parseYaml(text)[0] ?? []);

@@ -1,4 +1,4 @@
-/** What the API server and one collector make of a job, endpoint by endpoint. */
+/** Whether the API server and one collector accept a job, endpoint by endpoint. */
 
 import type { Entry } from '../../../cluster/entry';
 import type { InputJob } from '../../../cluster/jobs';
@@ -32,7 +32,7 @@ import { holdsValue, mayReadSecret } from './references';
 import { RULES } from './rules';
 
 interface Acceptance {
-  /** Whether the API server and the operator take the job. A bad endpoint drops all the others too. */
+  /** Whether the API server and the operator accept the job. A bad endpoint drops all the others too. */
   readonly taken: JobOutcomes;
   /** Whether the collector can load the configuration that is made from the job. */
   readonly loaded: JobOutcomes;
@@ -76,7 +76,7 @@ const acceptancesOf = perIndex((index) =>
   memoized((job: InputJob) => memoized((collector?: KnownCollector) => judgeJob(index, job, collector), Infinity), 1),
 );
 
-/** A collector's settings with the version of its operator. A preset stands for any release, so none is assumed. */
+/** A collector's settings with the version of its operator. A preset may describe any release, so it gets none. */
 export const settingsOf = perIndex((index) =>
   memoized((collector: KnownCollector): ScrapeSettings => {
     const assumed = collector.isOperated && collector.entry ? USUAL_OPERATOR : undefined;
@@ -173,11 +173,17 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
     }
     case 'file-denied': {
       const message = `${one.field} names a file, which ${collector} forbids, so ${dropped}`;
-      return fail(RULES['file-access-denied'](message, `refer to a Secret in the ${noun}'s namespace: ${SECRET_FIELDS}`), at);
+      return fail(
+        RULES['file-access-denied'](message, `refer to a Secret in the ${noun}'s namespace: ${SECRET_FIELDS}`),
+        at,
+      );
     }
     case 'no-such-class': {
       const message = `scrapeClass "${one.name}" is not defined on ${collector}, which has ${one.defined.join(', ') || 'none'}, so ${dropped}`;
-      return fail(RULES['unknown-scrape-class'](message, 'name a scrape class that the collector defines, or remove scrapeClass'), at);
+      return fail(
+        RULES['unknown-scrape-class'](message, 'name a scrape class that the collector defines, or remove scrapeClass'),
+        at,
+      );
     }
     case 'rejected': {
       const message = `${one.text}, so ${collector} drops the ${noun}`;
@@ -201,7 +207,7 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
 const dropping = (noun: string) => `the operator drops the whole ${noun}`;
 const SECRET_FIELDS = 'authorization.credentials for a token, tlsConfig.ca for a CA';
 
-/** For each cause of an objection, the rule that reports it and what comes of it. */
+/** For each cause of an objection, the rule that reports it and the consequence that ends its message. */
 const consequencesFor = (noun: string) =>
   ({
     refused: ['invalid-monitor', `the API server refuses the ${noun}`],

@@ -1,4 +1,4 @@
-/** Whether the Secrets and ConfigMaps that a job names hold what it needs, and whether its collector may read them. */
+/** Whether the Secrets and ConfigMaps that a job names contain what it needs, and its collector may read them. */
 
 import { showAccount } from '../../../cluster/cluster';
 import type { Place } from '../../../cluster/place';
@@ -47,7 +47,11 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const otherKey = correctingKey(store, reference, at);
   if (!store.has(key)) {
     const message = `${field} names key "${key}" of ${store.id}, which has ${store.keys.join(', ') || 'no keys'}`;
-    const problem = RULES['reference-missing'](message, `correct the key, or add it to the ${reference.store}`, otherKey);
+    const problem = RULES['reference-missing'](
+      message,
+      `correct the key, or add it to the ${reference.store}`,
+      otherKey,
+    );
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
@@ -112,7 +116,7 @@ export function mayReadSecret(
   return (isShipped ? doubtedInPart : lacking)(cluster.isComplete, problem, at);
 }
 
-/** Passes a Secret that the collector can read, and says what it takes for the collector to see later values too. */
+/** Passes a Secret that the collector can read, and says what the collector needs in order to notice changes to it. */
 function staysFresh({ assumption, caching }: SecretAccess, namespace: string, secret: string, at: Place): Outcome {
   const home = namespace || "the monitor's namespace";
   if (!caching || caching.watched.includes(namespace)) return assuming(PASS, assumption ? [assumption(home)] : []);

@@ -8,7 +8,7 @@ import type { ScrapeContext } from '../../scrape/scrape-context';
 import { contentsOf, credentialsOf } from '../auth/credentials';
 import { RULES } from './rules';
 
-/** An encrypted value or a stand-in in a Secret's `data` is no base64, and decodes to such characters. */
+/** An encrypted value or a placeholder in a Secret's `data` is not base64, and decodes to such characters. */
 const GARBLED = /\uFFFD|(?![\t\r\n])\p{Cc}/u;
 
 /**
@@ -25,7 +25,7 @@ export function sendsToken(scrape: ScrapeContext): Outcome {
   const { job, collector } = scrape;
   const isTrimmed = job.kind.trimsSecrets || collector?.settings.trimsSecrets;
   const sent = fileOf(source) ? text.trim() : isTrimmed ? text.trimEnd() : text;
-  // An allocator that masks the value hands on a text with no line break.
+  // An allocator that masks the value passes on a text with no line break.
   const masking = fileOf(source) ? undefined : collector?.secrets?.masking;
   if (!/[\r\n]/.test(sent) || GARBLED.test(text) || masking?.isSure) return PASS;
 

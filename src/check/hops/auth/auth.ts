@@ -80,12 +80,14 @@ function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listene
   return isDoubtful ? suspect(problem, endpointPlace(scrape), SETTLE.dialect) : fail(problem, endpointPlace(scrape));
 }
 
-/** A server checks these credentials itself, against a value that we do not read, so only a statement passes them. */
+/** The server compares these credentials with a value that we do not read, so only the user can confirm them. */
 function meetsDemand(scrape: ScrapeContext, { process, acceptsCredentials }: Listener, { kind, by }: Demand): Outcome {
   const { needs, isSent, fix } = demandsOn(scrape)[kind];
   const demand = `container ${process.name} needs ${needs}`;
   if (isSent)
-    return acceptsCredentials ? PASS : unconfirmed(`${demand}, and the input does not show whether the scrape sends the right credentials`);
+    return acceptsCredentials
+      ? PASS
+      : unconfirmed(`${demand}, and the input does not show whether the scrape sends the right credentials`);
   if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   const problem = RULES['no-credentials'](`${demand} (${by}), but the scrape sends none`, wayOutOf(scrape) || fix);
   return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));
@@ -115,7 +117,7 @@ function demandsOn(scrape: ScrapeContext) {
   };
 }
 
-/** A kind of job that cannot send credentials brings its own advice. */
+/** A kind of job that cannot send credentials has its own advice. */
 function wayOutOf({ job: { kind } }: ScrapeContext) {
   return kind.isAnonymous && kind.waysOut?.credentials;
 }

@@ -1,4 +1,4 @@
-/** Which credentials a scrape sends, whose they are, and what the files in its collector's pod hold. */
+/** Which credentials a scrape sends, whose they are, and what the files in its collector's pod contain. */
 
 import { posix } from 'node:path';
 import { endpointPlace } from '../../../cluster/jobs';
@@ -21,7 +21,7 @@ export type SentToken =
   /** Something is sent, or meant to be, and we cannot tell whose it is. */
   | { readonly kind: 'unread'; readonly outcome: Outcome; readonly secret?: Store };
 
-/** The credentials that a scrape is configured with. A token that names no value gives way to the scrape class's. */
+/** The credentials that a scrape is configured with. A token with no source falls back to the scrape class's. */
 export function credentialsOf({ endpoint, scrapeClass }: ScrapeContext): Credentials | undefined {
   const [own, inherited] = [endpoint.credentials, scrapeClass?.credentials];
   if (own && (own.type !== 'token' || namesValue(own.source))) return own;
@@ -29,7 +29,7 @@ export function credentialsOf({ endpoint, scrapeClass }: ScrapeContext): Credent
   return own ? { ...own, source: inherited.source } : inherited;
 }
 
-/** The operator passes over a reference with no name. */
+/** The operator ignores a reference with no name. */
 function namesValue(source: ValueSource | undefined): source is ValueSource {
   return !!source && !!('file' in source ? source.file : source.name);
 }
@@ -37,8 +37,10 @@ function namesValue(source: ValueSource | undefined): source is ValueSource {
 export function tokenSentBy(scrape: ScrapeContext): SentToken {
   const credentials = credentialsOf(scrape);
   if (credentials?.type === 'basic') return { kind: 'none', sends: 'a user name and password' };
-  if (credentials?.type === 'oauth2') return unread('the token comes from an OAuth2 provider, so its rights cannot be checked');
-  if (credentials?.type === 'header') return unread('the token is written directly in a header, so its rights cannot be checked');
+  if (credentials?.type === 'oauth2')
+    return unread('the token comes from an OAuth2 provider, so its rights cannot be checked');
+  if (credentials?.type === 'header')
+    return unread('the token is written directly in a header, so its rights cannot be checked');
 
   const { scheme = '', source } = credentials ?? {};
   if (!/^(bearer)?$/i.test(scheme.trim())) return { kind: 'none', sends: `credentials of type ${scheme}` };
@@ -66,7 +68,7 @@ export interface SentCredential {
   readonly kind: 'collector-token' | 'token' | 'other';
   /** Whether the credential travels over plain HTTP. */
   readonly isPlain: boolean;
-  /** Another namespace whose pods get the credential without proving who they are, in the words of a message. */
+  /** Another namespace whose pods get the credential over unverified TLS, or the words "any namespace". */
   readonly unverifiedNamespace?: string;
 }
 
@@ -91,7 +93,7 @@ function otherNamespaceOf({ job: { source, discovery }, reach }: ScrapeContext):
   return source.namespace ? namespaces.find((namespace) => namespace !== source.namespace) : undefined;
 }
 
-/** Whether the credentials, or the client's key, reach the collector with their values blanked. */
+/** Fails if a target allocator masks the credentials, or the client's key, before they reach the collector. */
 export function maskedSecret(scrape: ScrapeContext, field: 'credentials' | 'tls.key'): Outcome {
   const masking = scrape.collector?.secrets?.masking;
   if (!masking) return PASS;
@@ -113,7 +115,7 @@ export function unread(reason: string, settle?: string) {
   return { kind: 'unread', outcome: unknown(reason, settle) } as const;
 }
 
-/** What the source of a scrape's token or CA holds. */
+/** The contents of the file or key from which a scrape reads its token or CA. */
 export function contentsOf(scrape: ScrapeContext, source: ValueSource, field: 'credentials' | 'tls.ca'): Contents {
   const { index, job, collector, scrapeClass } = scrape;
   if ('file' in source) return collectorFile(scrape, source.file, endpointPlace(scrape, field));
@@ -121,7 +123,10 @@ export function contentsOf(scrape: ScrapeContext, source: ValueSource, field: 'c
   // The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the job's.
   if ((source === token || source === scrapeClass?.tls?.ca) && job.source.namespace !== collector?.account.namespace) {
     const reason = `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`;
-    return unread(reason, "mount the Secret or ConfigMap in the collector's pods, and name the file in the scrape class");
+    return unread(
+      reason,
+      "mount the Secret or ConfigMap in the collector's pods, and name the file in the scrape class",
+    );
   }
   const store = index.stores.holding(source, job.source.namespace);
   if (store) return { kind: 'stored', store, key: source.key };
@@ -138,7 +143,7 @@ const ACCOUNT_FILES = new Map<string, 'token' | 'account' | 'serviceCa'>([
 
 const canonicalPath = memoized((path: string) => posix.normalize(path).replace(/^\/run\//, '/var/run/'));
 
-/** What a path inside the collector's pod holds. `at` is the setting that names it. */
+/** The contents of a path inside the collector's pod. `at` is the setting that names it. */
 export function collectorFile({ index, collector }: ScrapeContext, path: string, at: Place): Contents {
   const file = canonicalPath(path);
   if (path.startsWith('/run/') && ACCOUNT_FILES.has(file)) {

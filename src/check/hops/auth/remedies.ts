@@ -1,4 +1,4 @@
-/** Remedies that make a scrape send an existing token. None makes a new token, as that would never expire. */
+/** Remedies that make a scrape send an existing token. None creates a token, because it would never expire. */
 
 import { showAccount } from '../../../cluster/cluster';
 import type { Place } from '../../../cluster/place';
@@ -65,7 +65,7 @@ export function missesOwnToken({ endpoint: { credentials } }: ScrapeContext): bo
   return !!file && (isSimilar(file, TOKEN_FILE) || /^(\/var)?\/run\/secrets\/kubernetes\.io\//.test(file));
 }
 
-/** The one token Secret beside the monitor that is there for reading metrics. */
+/** The token Secret in the monitor's namespace that is meant for reading metrics, if there is exactly one. */
 function readersToken({ index, job }: ScrapeContext, path: string): StoredValue | undefined {
   const { namespace } = job.source;
   const mayGet = (name: string, url: string) =>
@@ -77,7 +77,7 @@ function readersToken({ index, job }: ScrapeContext, path: string): StoredValue 
   return found && { store: 'Secret', name: found.name, key: 'token' };
 }
 
-/** In a namespace with more token Secrets than this, none is plainly the one to use. */
+/** In a namespace with more token Secrets than this, none is the obvious one to use. */
 const MOST_COMPARED = 64;
 
 const tokenSecretsOf = perIndex(({ cluster, stores }) => {

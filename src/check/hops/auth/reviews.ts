@@ -77,7 +77,7 @@ const MAY_BE_OWN_AUDIENCE = /^https?:|kubernetes|^(api|k3s|rke2|k0s|unknown)$/;
 
 const OTHER_FOLDER = 'add the file, or mount this volume in another folder';
 
-/** Whether the API server takes the token that a container projects, and whether the cluster's CA is beside it. */
+/** Whether a container's projected volume has a token that the API server accepts, and the cluster's CA. */
 export function projectedTokenWorks(process: Process): Outcome {
   const { root, volume } = mountAt(process, TOKEN_FILE) ?? {};
   const sources = volume?.projected?.sources;

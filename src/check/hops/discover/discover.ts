@@ -64,11 +64,13 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   const { id, entry, installation } = collector;
   if (!entry || !installation) return undefined;
   const { hasOwnApiServer, tokenOffPath, changesPods, mountPaths } = installation;
-  if (hasOwnApiServer) return unknown(`${id} is configured with its own API server connection, so its rights cannot be checked`);
+  if (hasOwnApiServer)
+    return unknown(`${id} is configured with its own API server connection, so its rights cannot be checked`);
   const missing = missingAccount(cluster, collector);
   if (missing) return missing;
   if (tokenOffPath) {
-    if (changesPods) return unknown(`${id} has no ServiceAccount token unless one of its volume mounts supplies the token`);
+    if (changesPods)
+      return unknown(`${id} has no ServiceAccount token unless one of its volume mounts supplies the token`);
     const at = place(entry, ...tokenOffPath);
     const message = 'automountServiceAccountToken is false, so the collector cannot reach the API server';
     const remedy = setField(showPath(tokenOffPath.slice(1)), at, true);
@@ -88,8 +90,8 @@ function missingAccount(cluster: Cluster, collector: KnownCollector): Outcome | 
 }
 
 /**
- * The namespaces in which the collector needs rights, where undefined stands for all. Each is watched apart from the
- * others, so a missing right does no harm in a namespace with no target.
+ * The namespaces in which the collector needs rights, where undefined means all. Each namespace is watched
+ * separately, so a missing right does no harm in a namespace with no target.
  */
 function namespacesToWatch({ job, reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
   if (!namespaces) return [undefined];
@@ -134,7 +136,8 @@ function mayWatch(
 }
 
 /**
- * The allocator passes over a kind that it may not list, and exits if it may not list and watch Namespaces:
+ * A target allocator has no operator, so it needs the right to list monitors itself. It skips a kind that it may not
+ * list, and exits if it may not list and watch Namespaces:
  * open-telemetry/opentelemetry-operator, cmd/otel-allocator/internal/watcher/promOperator.go.
  *
  * What it needs differs between its releases, so a missing right is only a warning.

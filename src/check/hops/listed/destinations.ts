@@ -1,4 +1,4 @@
-/** Where each target of a job that lists them leads: through relabeling and DNS, to a Service's pods or out of the cluster. */
+/** Follows each listed target through relabeling and DNS, to a Service's pods or out of the cluster. */
 
 import { isHeadless, routesAt, servicePortOf } from '../../../cluster/dns';
 import { endpointPlace } from '../../../cluster/jobs';
@@ -23,7 +23,7 @@ import { listedIn } from './list';
 import { resolve } from './names';
 import { RULES } from './rules';
 
-/** What a host and port lead to. All the targets that have them share it, as those of one prober do. */
+/** What a host and port lead to. Targets with the same address share it, such as those of one prober. */
 export interface Destination {
   readonly scrape: DiallingScrape;
   /** The hops `match` and `port`. */
@@ -38,7 +38,7 @@ export interface Destination {
 /** A listed target that relabeling keeps, or may keep. */
 export interface Listed {
   readonly target: AnyTarget;
-  /** What relabeling leaves open. */
+  /** The outcome of relabeling this target. */
   readonly outcome: Outcome;
   readonly mayBeDropped: boolean;
   readonly destination: Destination;
@@ -95,7 +95,7 @@ function locate(scrape: ScrapeContext, listed: ListedTarget & { at: Place }, kno
   };
 }
 
-/** vmagent takes a whole URL as an address: docs.victoriametrics.com/scrape_config_examples. */
+/** vmagent accepts a whole URL as an address: docs.victoriametrics.com/scrape_config_examples. */
 function splitUrl(labels: Map<string, string>): void {
   const [, scheme, address, path, query] =
     /^(?:(https?):\/\/)?(?:[^/@]*@)?([^/]*)(\/[^?]*)?(?:\?(.*))?$/s.exec(labels.get('__address__') ?? '') ?? [];

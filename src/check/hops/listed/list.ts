@@ -15,7 +15,7 @@ import type { ScrapeContext } from '../../scrape/scrape-context';
 import { UNPLACED } from '../match/match';
 import { RULES } from '../match/rules';
 
-/** All Ingresses send the scrape to the same prober, so one target stands for them. */
+/** All Ingresses send the scrape to the same prober, so one target represents them all. */
 const ANY_INGRESS = { address: SOME_NAME, labels: { namespace: SOME_NAME, ingress: SOME_NAME } };
 
 export function listedIn(scrape: ScrapeContext): (ListedTarget & { at: Place })[] {

@@ -1,4 +1,7 @@
-/** Resolves a host as the collector's pod does. docs/rules.md states these rules, under "Addresses and probers". */
+/**
+ * Resolves a host as the collector's pod does, so a bare name is looked up in the collector's namespace. A name that
+ * finds no Service is a fault, an external host, or a Service that the input leaves out.
+ */
 
 import { lookUp, type ServiceName, serviceNamesOf, servicePortOf, USUAL_DOMAIN } from '../../../cluster/dns';
 import { theOnly } from '../../../cluster/remedy';
@@ -15,7 +18,7 @@ import type { DiallingScrape } from '../../scrape/scrape-context';
 import { writtenSpecOf } from '../../scrape/written-spec';
 import { RULES } from './rules';
 
-/** A host that passes and has no Service is outside the cluster. With a Service and a doubt, it may not lead there. */
+/** A pass with no Service means an external host. A Service with no pass means that the host may resolve elsewhere. */
 interface Resolved {
   readonly outcome: Outcome;
   readonly service?: ServiceEntry;
@@ -43,7 +46,7 @@ export function resolve(scrape: DiallingScrape): Resolved {
   let resolved = resolveHost(scrape);
   for (let i = 0; resolved.service?.body.spec?.type === 'ExternalName'; i++) {
     const alias = resolved.service.body.spec.externalName ?? '';
-    // An alias is looked up as it stands, with no search list.
+    // An alias is looked up as it is written, with no search list.
     const next = serviceNamesOf(alias)[0]?.domain ? lookUp(scrape.index.cluster, alias) : undefined;
     if (i === MOST_ALIASES || (!next && (/^$|\.svc(\.|$)/.test(alias) || variableInField(alias)))) {
       return { outcome: unknown(`the input does not show where the ExternalName ${resolved.service.id} leads`) };
@@ -80,25 +83,33 @@ function inDomain(scrape: DiallingScrape, sought: ServiceName & { service: Servi
   const { domain, service } = sought;
   if (!domain || domain === USUAL_DOMAIN) return PASS;
   if (isSimilar(domain, USUAL_DOMAIN) || USUAL_DOMAIN.startsWith(domain)) {
-    return asWarning(notFound(scrape, sought, `ends in ${domain}, but most clusters use the domain ${USUAL_DOMAIN}`, service));
+    return asWarning(
+      notFound(scrape, sought, `ends in ${domain}, but most clusters use the domain ${USUAL_DOMAIN}`, service),
+    );
   }
   const settle = 'end the name at .svc, which resolves in any cluster';
   return unconfirmed(`the cluster's DNS domain may not be ${domain}`, settle);
 }
 
-/** The Service that the name finds if the namespaces that the input leaves open turn out to fit. */
+/** The Service that the name may resolve to, where the namespace of that Service or of the collector is not known. */
 function ifPlaced({ index, job, collector }: DiallingScrape, { name, pod, domain }: ServiceName, namespace?: string) {
   const namesakes = (pod && domain === undefined ? undefined : servicesByName(index).get(name)) ?? [];
   const service = namespace
     ? index.cluster.get('Service', '', namesakes[0]?.name ?? '')
     : (likeliest(namesakes, job.source.namespace) ?? namesakes[0]);
   if (!service) return undefined;
-  const needs = namespace ? `that Service is applied to ${namespace}` : "the collector runs in that Service's namespace";
-  const settle = namespace || collector ? SETTLE.namespace : 'write the host as SERVICE.NAMESPACE.svc, or pass --collector';
+  const needs = namespace
+    ? `that Service is applied to ${namespace}`
+    : "the collector runs in that Service's namespace";
+  const settle =
+    namespace || collector ? SETTLE.namespace : 'write the host as SERVICE.NAMESPACE.svc, or pass --collector';
   return { service, pod, outcome: unknown(`the host name resolves to ${service.id} only if ${needs}`, settle) };
 }
 
-/** `namespace` is the one in which the name is looked up. The outcome passes for a host outside the cluster. */
+/**
+ * Judges a name that finds no Service in `namespace`, and passes an external host. An error needs a name that can only
+ * be inside the cluster, and either a complete input or a Service that was clearly meant.
+ */
 function withoutService(scrape: DiallingScrape, sought: ServiceName, namespace: string): Outcome {
   const { index, job } = scrape;
   const { name, domain } = sought;
@@ -124,7 +135,7 @@ function showLack({ collector }: DiallingScrape, sought: ServiceName, namespace:
   return `${looks}needs a Service ${sought.name}${namespace && ` in ${namespace}`}, which is not in the input`;
 }
 
-/** After the cluster's names, the resolver tries those outside, as with `nas`. A prober hardly ever has one of those. */
+/** The resolver also tries a name such as `nas` outside the cluster, but a prober is hardly ever such a host. */
 function isOfCluster(domain: string | undefined, isProber: boolean): boolean {
   return domain === undefined ? isProber : domain === '' || domain === USUAL_DOMAIN;
 }
@@ -137,7 +148,7 @@ function namesNamespace({ index, collector }: DiallingScrape, { namespace = '', 
   return isKnown || index.discovery.services.in(namespace).items.length > 0;
 }
 
-/** The Service that a name seems to be meant for. A namesake in some other namespace may well be another copy. */
+/** The Service that a name seems to be meant for. One of that name in another namespace may be another copy. */
 function nearMiss(scrape: DiallingScrape, sought: ServiceName, namespace: string) {
   const { index, job, dialled } = scrape;
   const { name, pod } = sought;
@@ -163,7 +174,7 @@ function likeliest(services: readonly ServiceEntry[], namespace: string): Servic
   return theOnly(services) ?? services.find((one) => one.namespace === namespace);
 }
 
-/** Names such as `team-a` and `team-b` are two things. */
+/** Names such as `team-a` and `team-b` are two different names, and not a typo. */
 function isTypo(first: string, second: string): boolean {
   return isSimilar(first, second) && ![first, second].some((one) => /-[a-z]$/.test(one));
 }

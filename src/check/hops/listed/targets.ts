@@ -1,4 +1,4 @@
-/** Takes each target of a job that lists them through the hops from its destination on. */
+/** Runs the remaining hops for each listed target, once its destination is known. */
 
 import type { PodRoute } from '../../../cluster/routes';
 import type { Listener } from '../../../pods/listener';
@@ -79,7 +79,7 @@ function podTargetsOf({ target, destination }: Listed): Target[] {
   return destination.routes.map((route) => ({ ...target, discovered: route, route, port: route.port }));
 }
 
-/** Of a scrape that leaves the cluster, only the collector's own end shows: its policies, and the files that it reads. */
+/** If a scrape leaves the cluster, only the collector's end can be checked: its network policies and its files. */
 function hopsToOutside(scrape: DiallingScrape): Step[] {
   const [files, sent] = [tlsFiles(scrape), tokenSentBy(scrape)];
   const steps: Step[] = [

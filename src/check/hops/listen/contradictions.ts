@@ -20,14 +20,14 @@ import { RULES } from './rules';
 import { unsure } from './running';
 import { isOwnPath, onOtherPort, otherUseOf, outermost, routeToPort } from './wrong-port';
 
-/** Why there may be no server on a port where nothing shows one. */
+/** For a port with no evidence of a server: a warning, if something suggests that the port is wrong. */
 export function withoutServer(evidence: Evidence): Outcome | undefined {
   return (
     likelierServer(evidence) ?? portOfService(evidence) ?? annotatedElsewhere(evidence) ?? neverMentioned(evidence)
   );
 }
 
-/** Why a server that only weak evidence shows may not be there, or may have no metrics. */
+/** For a server with only weak evidence: a doubt, if something suggests that it is absent or has no metrics. */
 export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
   const likelier = likelierServer(evidence, listener);
   if (likelier || evidence.statements.length) return likelier;
@@ -47,7 +47,7 @@ function likelierServer(evidence: Evidence, listener?: Listener): Outcome | unde
   return likelier && asWarning(onOtherPort(evidence, likelier));
 }
 
-/** The owners' servers on other ports, which may have been overlooked, as nothing scrapes them. */
+/** The servers that the same containers run on other ports, and that nothing scrapes. */
 export function unscrapedListenersOf(evidence: Evidence): Listener[] {
   return listenersOf(evidence.owners).filter(({ port }) => port !== evidence.port && !evidence.isScraped(port));
 }
@@ -90,7 +90,7 @@ function doubtPort(evidence: Evidence, but: string, fix: string): Outcome {
 function annotatedElsewhere(evidence: Evidence, listener?: Listener): Outcome | undefined {
   const annotated = scrapeAnnotationsIn(evidence.workload.annotations)?.port;
   if (!annotated || annotated === evidence.port || evidence.isScraped(annotated)) return undefined;
-  // The annotation tells where a prober's own metrics are, and not where it probes.
+  // The annotation says where a prober's own metrics are, and not where it probes.
   if (evidence.scrape.job.discovery.via === 'probes') return undefined;
   // Beside a server that is known to have metrics, another declared port is that of a second server.
   const hasMetrics = listener && !listener.shownBy && showsMetrics(evidence, listener);
@@ -115,7 +115,11 @@ function neverMentioned(evidence: Evidence): Outcome | undefined {
   const ports = declaredPorts(evidence.workload).map(({ containerPort }) => containerPort);
   if (!ports.length || isInUse(evidence, evidence.port) || evidence.isMentioned) return undefined;
   const but = `the pod declares ${ports.join(', ')} and never mentions ${evidence.port}`;
-  return doubtPort(evidence, but, `point the scrape at the port that serves metrics, or declare port ${evidence.port} on the container`);
+  return doubtPort(
+    evidence,
+    but,
+    `point the scrape at the port that serves metrics, or declare port ${evidence.port} on the container`,
+  );
 }
 
 function isInUse({ workload }: Evidence, port: number): boolean {
@@ -132,12 +136,12 @@ function movedBySetting(evidence: Evidence, { program, shownBy }: Listener): Out
   const isFlag = ({ setting }: Listener) => setting.name.startsWith('--');
   const byMainFlag = moved.find((one) => one.addressName?.server !== 'side' && isFlag(one));
   if (byMainFlag && shownBy !== 'nothing') return asWarning(onOtherPort(evidence, byMainFlag));
-  // A known program's flag for its metrics would have been read, but its image may take a variable for them.
+  // A known program's flag for its metrics would have been read, but its image may also accept a variable.
   const other = moved.find((one) => !program || !isFlag(one));
   return other && unsure(`${other.setting.name} names port ${other.port}, and no setting names ${evidence.port}`);
 }
 
-/** Signs that a port is there for something else. A port's name proves nothing, so they raise no warning. */
+/** Signs that a port serves something other than metrics. A port's name proves nothing, so they raise no warning. */
 function otherPurpose(evidence: Evidence, listener: Listener): Outcome | undefined {
   if (showsMetrics(evidence, listener)) return undefined;
   const { workload, port, target } = evidence;

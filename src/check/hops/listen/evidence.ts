@@ -17,7 +17,7 @@ import { gather, own } from '../../../util/collections';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
 
-/** Something that speaks of a pod's port, and is not a setting of its programs. */
+/** Evidence about a port other than a program's settings. A `statement` is from the annotation cdk8s-scrape/serves. */
 export interface Clue {
   readonly kind: 'statement' | 'probe' | 'command' | 'annotation';
   /** The words by which messages name the clue. */
@@ -64,7 +64,7 @@ export class Evidence {
 
   /** The clues about the port, with the strongest first. */
   get clues(): readonly Clue[] {
-    this.allClues ??= [statementClues, probeClues, commandClues, annotationClues].flatMap((read) => read(this));
+    this.allClues ??= gather([statementClues, probeClues, commandClues, annotationClues], (read) => read(this));
     return this.allClues;
   }
 
@@ -73,7 +73,7 @@ export class Evidence {
     return this.readings.find((one) => one.process === process)?.otherSettings() ?? [];
   }
 
-  /** Those settings and the ones that are only glimpsed, which may speak against a scrape and never for it. */
+  /** `settingsOf`, and those found inside other text such as JAVA_OPTS, which may raise a doubt but never confirm. */
   signsIn(process: Process): readonly OtherSetting[] {
     return this.readings.find((one) => one.process === process)?.allSettings() ?? [];
   }
@@ -102,7 +102,7 @@ function statementClues({ scrape, readings, statements }: Evidence): Clue[] {
   });
 }
 
-/** A probe that only connects is no clue, as it does not show that the server speaks HTTP. */
+/** A TCP probe is left out, because it does not show that the server speaks HTTP. */
 function probeClues({ readings, port }: Evidence): Clue[] {
   return gather(readings, ({ process }) => {
     const probes = probesOf(process.container).filter((probe) => probe.port === port && probe.scheme);
@@ -147,7 +147,7 @@ function annotationClues({ workload, port, target }: Evidence): Clue[] {
   const cluesIn = (annotations: Labels, entry: Entry): Clue[] => {
     const isOfPod = entry !== service;
     const asked = scrapeAnnotationsIn(annotations);
-    // Charts often put the Service's own port in its annotation, which then still tells the path and the scheme.
+    // Charts often put the Service's own port in its annotation, which then still gives the path and the scheme.
     if (!asked || ![undefined, port, isOfPod ? port : servicePort?.port].includes(asked.port)) return [];
     const name = `the ${isOfPod ? 'pod' : 'Service'}'s prometheus.io annotations`;
     const showsOpen = asked.port === port && (isOfPod || podDeclares(workload, port));

@@ -1,4 +1,4 @@
-/** Fills in a server's scheme and authentication, where its own settings leave them open. */
+/** Fills in a server's scheme and authentication, where its own settings do not decide them. */
 
 import { posix } from 'node:path';
 import { declaredPorts } from '../../../cluster/workloads';
@@ -58,13 +58,13 @@ function looksSecure({ workload, target }: Evidence, { port, setting }: Listener
   return isNamedSo || isUsuallyHttps(port);
 }
 
-/** Set if a setting suggests TLS. `against` names that setting if it also speaks against a plain scrape. */
+/** Set if a setting suggests TLS. `against` names that setting if it seems to apply to this server. */
 function tlsDoubt(evidence: Evidence, listener: Listener, isShownPlain: boolean): { against?: string } | undefined {
   const onPort = tlsOnPort(evidence, listener);
   if (onPort) return { against: onPort.name };
-  // The kubelet takes a redirect to HTTPS for a success, so a probe does not outweigh a setting that names the metrics.
+  // The kubelet counts a redirect to HTTPS as a success, so a probe does not outweigh a setting that names the metrics.
   const sign = signsOf(evidence, listener, suggestsTls).find(({ label }) => !isShownPlain || namesMetrics(label));
-  return sign && { against: bearingOn(listener, sign) };
+  return sign && { against: nameIfRelevant(listener, sign) };
 }
 
 /** A setting that gives the port and TLS together, as `listen 8080 ssl` and `--https-port=8080` do. */
@@ -81,13 +81,13 @@ function tlsOnPort(evidence: Evidence, { process, port }: Listener): Sign | unde
 
 type Sign = Pick<OtherSetting, 'name' | 'label' | 'file'>;
 
-/** The settings that are on and whose names suggest a guard. */
+/** The settings that are on and whose names suggest TLS or authentication, with the relevant ones first. */
 function signsOf(evidence: Evidence, listener: Listener, suggests: typeof suggestsTls): Sign[] {
   const role = roleOf(listener);
   const signs = evidence
     .signsIn(listener.process)
     .filter(({ label, value }) => turnsOn(label, value) && suggests(label, role, value));
-  return signs.sort((a, b) => Number(!bearingOn(listener, a)) - Number(!bearingOn(listener, b)));
+  return signs.sort((a, b) => Number(!nameIfRelevant(listener, a)) - Number(!nameIfRelevant(listener, b)));
 }
 
 function roleOf({ setting, addressName }: Listener): ServerRole {
@@ -95,11 +95,11 @@ function roleOf({ setting, addressName }: Listener): ServerRole {
 }
 
 /**
- * The name of a sign, if it speaks against the scrape. One that does not still keeps us from assuming that there is no
- * guard: a key in another section of a file than a separate server's, a variable that is named like a Secret's file,
- * or a flag or variable of a container that has another port for HTTPS, as a webhook does.
+ * The name of a setting, unless it seems to be for another server: a key in another section of the config file, a
+ * variable that is named like a Secret's file, or a flag of a container with another HTTPS port, such as a webhook's.
+ * Such a setting leaves the scrape wired, but still keeps us from assuming plain HTTP with no credentials.
  */
-function bearingOn(listener: Listener, { name, label, file }: Sign): string | undefined {
+function nameIfRelevant(listener: Listener, { name, label, file }: Sign): string | undefined {
   const sectionOf = (key: string) => key.split('.')[0];
   const hasSecurePort = listener.process.container.ports?.some(
     ({ name = '', containerPort = 0 }) =>
@@ -111,13 +111,13 @@ function bearingOn(listener: Listener, { name, label, file }: Sign): string | un
   return isElsewhere && roleOf(listener) !== 'main' && !namesMetrics(label) ? undefined : name;
 }
 
-/** A plain HTTP server is taken to need no credentials, unless a probe or a setting suggests that it does. */
+/** A plain HTTP server is assumed to need no credentials, unless a probe or a setting suggests that it does. */
 function withGuessedAuth(evidence: Evidence, listener: Listener): Listener {
   if (listener.needsToken) return listener;
   const { clues, port, workload, target } = evidence;
   const probe = clues.find(({ headers }) => headers?.some((header) => /auth|token|key|cookie/.test(header)));
   const [sign] = signsOf(evidence, listener, suggestsAuth);
-  if (probe || sign) return { ...listener, authSign: probe?.name ?? (sign && bearingOn(listener, sign)) };
+  if (probe || sign) return { ...listener, authSign: probe?.name ?? (sign && nameIfRelevant(listener, sign)) };
   // The controllers that have this flag turn on HTTPS and token auth together.
   const { name } = listener.setting;
   if (target.scheme === 'https' && isSecureByDefault(name)) return { ...listener, authSign: name };
@@ -129,10 +129,10 @@ function withGuessedAuth(evidence: Evidence, listener: Listener): Listener {
 function withStatedAuth({ scrape: { job, endpoint }, statements, workload }: Evidence, listener: Listener): Listener {
   const { mode, certificate } = statements[0] ?? {};
   const { process, port, program, obstacle } = listener;
-  // A dialect tells whether a token is needed. The settings of any other program can only tell that one is.
+  // A dialect decides whether a token is needed. Any other program's settings can only show that one is needed.
   const lacksDialect = !!program && !program.dialect;
-  const isSettled = !lacksDialect || listener.needsToken?.value;
-  const needsToken = (isSettled && listener.needsToken) || known(mode === 'token');
+  const isDecided = !lacksDialect || listener.needsToken?.value;
+  const needsToken = (isDecided && listener.needsToken) || known(mode === 'token');
   const paths = statements.map(({ path }) => path).join(' and ');
   const assumptions = [`${workload.id} serves metrics on port ${port} at ${paths}, as ${job.source.id} states`];
   if (!needsToken.value && (endpoint.credentials || endpoint.tls?.certificate)) {
@@ -142,7 +142,7 @@ function withStatedAuth({ scrape: { job, endpoint }, statements, workload }: Evi
     ...listener,
     needsToken,
     acceptsCredentials: true,
-    // A statement also settles that a known program's metrics are on, where no setting says so.
+    // A statement also confirms that a known program's metrics are on, where no setting says so.
     obstacle: lacksDialect && obstacle?.kind === 'unreadable' ? undefined : obstacle,
     certificate: listener.certificate ?? (certificate ? mountedCertificate(process, certificate) : undefined),
     assumptions: [...listener.assumptions, ...assumptions],

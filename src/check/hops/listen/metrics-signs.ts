@@ -1,4 +1,4 @@
-/** Whether a server has metrics for Prometheus: what shows that it does, and the settings that speak against it. */
+/** Whether a server has metrics for Prometheus: the evidence that it does, and the settings that suggest otherwise. */
 
 import { isEveryInterface, isLoopback, splitHostPort } from '../../../kube/address';
 import { hasHiddenConfig } from '../../../pods/config-files';
@@ -26,7 +26,9 @@ export function hasMetrics(evidence: Evidence, listener: Listener): Outcome {
       `once you have seen the metrics of ${workload.id}, confirm them in its Scrape with ${target.scheme === 'https' ? 'secure: true' : `port: ${port}`}`,
     );
   }
-  return unconfirmed(`the input does not show whether container ${process.name} of ${workload.id} serves metrics on port ${port}`);
+  return unconfirmed(
+    `the input does not show whether container ${process.name} of ${workload.id} serves metrics on port ${port}`,
+  );
 }
 
 export function showsMetrics(evidence: Evidence, listener: Listener): boolean {
@@ -49,7 +51,7 @@ function settingAgainst(evidence: Evidence, listener: Listener): Outcome | undef
   if (dialect && !dialect.isDescribedByAnnotation) return undefined;
   const settings = evidence.signsIn(process);
   const loopback = listener.port === evidence.port ? onLoopback(evidence, listener, settings) : undefined;
-  // A statement settles all but an address that the server plainly binds.
+  // A statement overrides every sign, except a setting that has the scraped port on loopback.
   if (dialect || evidence.statements.length) return loopback?.problem && loopback;
   // A known program's file has many parts with switches of their own.
   const switched = obstacle ? undefined : switchDoubt(process, program ? settings.filter(isTopLevel) : settings);
@@ -67,7 +69,7 @@ function onLoopback({ clues }: Evidence, listener: Listener, settings: readonly 
     // A URL may be the one under which the program calls itself, and a probe shows that the port is open to the node.
     if (address && !(address.isUrl && clues.some(({ kind, showsOpen }) => kind === 'probe' && showsOpen))) {
       const message = `${setting.name} has port ${port} on loopback, so container ${process.name} may not be reachable from outside its pod`;
-      const choices = `if the server listens there, change the host in ${setting.name} to 0.0.0.0, or scrape it through a proxy`;
+      const choices = `if the server listens there, change the host in ${setting.name} to 0.0.0.0, or scrape through a proxy`;
       return suspect(RULES['loopback-bind'](message, choices), setting.at);
     }
     const isHost = addresses.some((one) => !one.port) && mayBeHostOf(port, setting, portsOf);
@@ -86,14 +88,14 @@ function portsByServer(settings: readonly OtherSetting[]): Map<string, string[]>
   return ports;
 }
 
-/** Whether a setting that holds a host alone may be that of the server on a port. A port beside it tells best. */
+/** Whether a setting with only a host may belong to the server on `port`. A sibling port setting decides it. */
 function mayBeHostOf(port: number, setting: OtherSetting, portsOf: () => Map<string, string[]>): boolean {
   const { server = 'side', confidence, saysListen } = addressNameOf(setting.name) ?? {};
   if (server === 'metrics' || (server === 'main' && confidence !== 'none')) return true;
   return portsOf().get(serverOf(setting))?.includes(`${port}`) ?? !!saysListen;
 }
 
-/** Whether the server's own setting leaves no room for another to give its host. */
+/** Whether the server's own setting already decides its host, so that no other setting can move it to loopback. */
 function isBoundOpenly(listener: Listener): boolean {
   const { host, setting, hostSetting, program, dialect } = listener;
   if (program && !dialect && isSetForMetrics(listener) && !listener.isHostGuessed) return true;

@@ -53,15 +53,22 @@ function servesPath(evidence: Evidence, listener: Listener, path: string): Outco
   if (other && !evidence.scrape.endpoint.params && !evidence.target.labels?.has('__param_target'))
     return asWarning(wrong(other));
   if (!other && path === '/metrics') return PASS;
-  return (other ? unsure : unconfirmed)(`the input does not show whether container ${process.name} serves metrics at ${path}`);
+  return (other ? unsure : unconfirmed)(
+    `the input does not show whether container ${process.name} serves metrics at ${path}`,
+  );
 }
 
-/** A probe needs the path at which its prober probes. Any other path has at most the prober's own metrics. */
+/**
+ * A Probe must ask for the prober's probing path, since any other has at most the prober's own metrics. The verdict
+ * predicts `up`, and says nothing about the probed site or `probe_success`.
+ */
 function probesAt(evidence: Evidence, { process, paths, probePaths, program }: Listener, path: string): Outcome {
   const container = `container ${process.name}`;
   if (!probePaths) {
     const reason = `the input does not show whether ${container} probes targets at ${path}`;
-    return program && paths ? unknown(`${reason}, and the container runs ${program.name}`) : unconfirmed(reason, SETTLE.scrape);
+    return program && paths
+      ? unknown(`${reason}, and the container runs ${program.name}`)
+      : unconfirmed(reason, SETTLE.scrape);
   }
   const hasOwnMetrics = paths?.value.includes(path);
   const message = hasOwnMetrics

@@ -1,4 +1,4 @@
-/** Whether the Pod Security level of a Namespace lets a workload's pods in. */
+/** Whether a Namespace's Pod Security level admits a workload's pods. No object shows the API server's exemptions. */
 
 import { type Entry, givenObject } from '../../../cluster/entry';
 import { place } from '../../../cluster/place';
@@ -14,7 +14,7 @@ import { RULES } from './rules';
 
 const VERSION = `${ENFORCED_LEVEL}-version`;
 
-/** The fields that a level looks at are not kept, so a workload is read again for them, once. */
+/** An entry does not keep the fields that Pod Security checks, so each workload is parsed again, and only once. */
 const outcomesOf = perIndex(() => new Map<Entry, Outcome>());
 
 export function meetsPodSecurity(index: ClusterIndex, workload: Workload): Outcome {
@@ -44,14 +44,17 @@ function judge(index: ClusterIndex, namespace: Entry, { entry, specPath, annotat
   const fix = 'correct those fields, or run the pod in a namespace with a lower level';
   const problem = RULES['pod-security'](message, fix);
   const at = { entry, path: [...specPath, ...first.owner, ...first.path], isAsGiven: true };
-  // A webhook may bring a pod into line before the level is enforced, and a part of a cluster does not show them all.
+  // A mutating webhook may correct the pod before the level is enforced, and a partial input may leave the webhook out.
   if (!index.cluster.isComplete) return suspect(problem, at, SETTLE.complete);
   return sure.length && !hasPodWebhook(index) ? fail(problem, at) : suspect(problem, at);
 }
 
 function refusedLabel(namespace: Entry, key: string, allowed: string): Outcome {
   const message = `label ${key} is "${namespace.labels[key]}", so the API server refuses the Namespace`;
-  return fail(RULES['pod-security'](message, `set the label to ${allowed}`), place(namespace, 'metadata', 'labels', key));
+  return fail(
+    RULES['pod-security'](message, `set the label to ${allowed}`),
+    place(namespace, 'metadata', 'labels', key),
+  );
 }
 
 const hasPodWebhook = perIndex(({ cluster }) =>

@@ -1,4 +1,4 @@
-/** Whether a server that probes other targets takes the scrape's parameters. */
+/** Whether a server that probes other targets accepts the scrape's parameters. */
 
 import { endpointPlace } from '../../../cluster/jobs';
 import { setField, theOnly } from '../../../cluster/remedy';
@@ -18,7 +18,7 @@ function parameterOf({ scrape: { endpoint }, target: { labels } }: Evidence, nam
   return labels ? labels.get(`__param_${name}`) : endpoint.params?.[name]?.[0];
 }
 
-/** For a scrape of one of the server's `probePaths`. */
+/** Checks the target and the module in a scrape of one of the server's `probePaths`. */
 export function takesProbe(evidence: Evidence, listener: Listener, path: string): Outcome {
   const { scrape } = evidence;
   const { params, targetRules = [] } = scrape.endpoint;
@@ -32,15 +32,18 @@ export function takesProbe(evidence: Evidence, listener: Listener, path: string)
   return suspect(RULES['probe-target-missing'](message, choices), endpointPlace(scrape, 'path'));
 }
 
+/** The blackbox exporter answers a request for a module that it lacks with status 400. */
 function hasModule(evidence: Evidence, { process, modules }: Listener): Outcome {
   const { job, endpoint } = evidence.scrape;
   if (!modules && !isListed(job.discovery.via)) return PASS;
-  if (!modules?.names) return unconfirmed(`the input does not show which modules container ${process.name} has`, SETTLE.scrape);
+  if (!modules?.names)
+    return unconfirmed(`the input does not show which modules container ${process.name} has`, SETTLE.scrape);
   const { value: names, isKnown: isSure, shownBy } = modules.names;
   const given = parameterOf(evidence, 'module');
   const asked = given || modules.byDefault;
   if (names.includes(asked)) return PASS;
-  if (!isKnown(asked) || variableInField([asked, names])) return unknown("a module's name contains a variable that is not filled in");
+  if (!isKnown(asked) || variableInField([asked, names]))
+    return unknown("a module's name contains a variable that is not filled in");
 
   const shown = modules.isSecret ? [] : names;
   const asks = given ? 'asks for the module' : 'names no module, so it gets the default module';

@@ -47,9 +47,7 @@ export function forwards(evidence: Evidence, proxy: Listener, upstream: Setting)
   return worst([
     serverRuns(evidence, server),
     servesMetrics(evidence, server, posix.join(url.pathname, path)),
-    demand
-      ? unknown(`${container} needs credentials (${demand.by}), and the proxy may not send them`)
-      : PASS,
+    demand ? unknown(`${container} needs credentials (${demand.by}), and the proxy may not send them`) : PASS,
   ]);
 }
 
@@ -63,7 +61,9 @@ function nothingBehind(behind: ContainerReading[], port: number, misses: (server
   const dead = behind.map((reading) => servesNothing(reading, port, true)).find(Boolean);
   if (dead && (isSure || behind.length === 1)) return dead;
   const [actual] = metricsListenersOf(behind);
-  return actual && isSure ? misses(actual) : unsure(`the input does not show what listens on port ${port} behind the proxy`);
+  return actual && isSure
+    ? misses(actual)
+    : unsure(`the input does not show what listens on port ${port} behind the proxy`);
 }
 
 /** Fails the scrape, because the proxy's upstream URL does not reach the server. */

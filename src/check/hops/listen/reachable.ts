@@ -26,7 +26,9 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { at } = hostSetting ?? setting;
   if (host === '*' && dialect?.hasGoMetrics) {
     const text = 'Go treats the host * as a DNS name';
-    return outcomeOf(exits(process, at, text, 'use another host in the address, or leave the host out', bindingAll(listener)));
+    return outcomeOf(
+      exits(process, at, text, 'use another host in the address, or leave the host out', bindingAll(listener)),
+    );
   }
   const binds = `container ${process.name} binds`;
   if (!isLoopback(host)) return unknown(`${binds} ${showPlaceholders(host)}, which may not be the pod's address`);
@@ -50,7 +52,7 @@ const relaysOf = perIndex(({ workloads, containers }) => {
   return byPort;
 });
 
-/** The ports that a workload seems to take, and is not known to bind on loopback. */
+/** The ports that a workload seems to listen on, and is not known to bind on loopback. */
 function openPortsOf(workload: Workload, readings: readonly ContainerReading[]): number[] {
   const hints = gather(readings, ({ process, otherSettings }) => guessListeners(process, otherSettings()));
   const listeners = [...listenersOf(readings), ...hints];

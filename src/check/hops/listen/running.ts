@@ -63,7 +63,7 @@ export function podStarts(index: ClusterIndex, workload: Workload, server?: Cont
   return outcome.status === 'fail' && hasStarted(cluster, workload) ? { ...outcome, status: 'pass' } : outcome;
 }
 
-/** In a live cluster, a pod goes on running when what it needed to start is deleted. A template's pods speak for it. */
+/** In a live cluster, a pod keeps running if what it needed to start is deleted. A template is judged by its pods. */
 function hasStarted(cluster: Cluster, workload: Workload): boolean {
   const { entry, livePod, namespace } = workload;
   if (!entry.origin.isLive || !isAdmitted(workload)) return false;
@@ -155,7 +155,7 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   return (isSure ? fail : suspect)(problem, place(livePod, 'status'));
 }
 
-/** What a pod's status says of the cause of a halt, and the command that tells more. */
+/** What a pod's status says of the cause of a halt, and the kubectl command that shows more. */
 function behind({ namespace, name, body: { status = {} } }: LivePod, { container }: Halt) {
   const { containerStatuses = [], initContainerStatuses = [], conditions = [] } = status;
   const { state, lastState } =
@@ -195,7 +195,7 @@ export function outcomeOf(obstacle: Obstacle): Outcome {
   return obstacle.isKnown ? fail(problem, at) : suspect(problem, at, settle);
 }
 
-/** An `unknown` that a statement of the program's dialect would settle. */
+/** An `unknown` that the annotation cdk8s-scrape/dialect would resolve. */
 export function unsure(reason: string): Outcome {
   return unknown(reason, SETTLE.dialect);
 }
@@ -213,7 +213,7 @@ export function servesNothing(reading: ContainerReading, port: number, isBehindP
     return fail(RULES['flags-not-parsed'](message, choices, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
   }
   const isPort = /port$/i.test(setting.name);
-  // Behind a proxy, any address but loopback would let a client go round the proxy.
+  // Behind a proxy, any address but loopback would let a client bypass the proxy.
   const example = isPort ? `${port}` : joinHostPort(isBehindProxy ? '127.0.0.1' : '', port);
   const opensTooMuch = isBehindProxy ? isPort : process.workload.spec.hostNetwork;
   // A program that has another use for the port would not start.

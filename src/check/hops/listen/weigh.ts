@@ -1,4 +1,11 @@
-/** Weighs the evidence about a port. docs/evidence.md describes the order. */
+/**
+ * Decides which server is on the scraped port. From the strongest evidence to the weakest:
+ *
+ * 1. A setting of a known program, or one that names metrics. Only this can prove that the port is wrong.
+ * 2. A known program's default. It gives at most a warning, because releases and builds differ.
+ * 3. Any other listen setting.
+ * 4. The user's statement, an HTTP probe, or a `prometheus.io/port` annotation.
+ */
 
 import { mentionsAnywhere } from '../../../pods/config-files';
 import type { Listener } from '../../../pods/listener';
@@ -50,7 +57,7 @@ function fromClues(evidence: Evidence): Listener | undefined {
   return { process, host: '', port, setting, certainty: 'hint', shownBy: 'clue', assumptions };
 }
 
-/** Nothing shows a server on the port, and nothing speaks against one. The later checks need a container to look at. */
+/** With no evidence for or against a server on the port, one is presumed, because the later checks need a container. */
 function presumed(evidence: Evidence): Listener | Outcome {
   const { port } = evidence;
   const process = likeliestOwner(evidence);

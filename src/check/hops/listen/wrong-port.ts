@@ -17,7 +17,7 @@ import type { Evidence } from './evidence';
 import { RULES } from './rules';
 import { outcomeOf, servesNothing } from './running';
 
-/** The scrape fails if the pod's settings show that nothing serves metrics on the port. They may leave that open. */
+/** Fails if the pod's settings show that nothing serves metrics on the port. Undefined if they show nothing. */
 export function bySettingsAlone(evidence: Evidence): Outcome | undefined {
   const { readings, owners, port, target } = evidence;
   const doubt = owners.find(({ obstacle }) => obstacle && !obstacle.isKnown)?.obstacle;
@@ -107,7 +107,7 @@ export function routeToPort({ scrape, target: { route, port } }: Evidence): { vi
   return { via, at: endpoint.port?.number === undefined ? inService : inEndpoint };
 }
 
-/** What a flag of one of the containers says is served on a port, where that is known not to be metrics. */
+/** Words such as "for --health-probe-bind-address", if a flag gives the port to something other than metrics. */
 export function otherUseOf(containers: readonly { process: Process }[], port: number): string | undefined {
   const flag = gather(containers, ({ process }) => process.line.flags).find(
     ({ name, value }) => /^(health|probe|webhook|pprof)/.test(name) && `:${value}`.endsWith(`:${port}`),

@@ -1,4 +1,4 @@
-/** Selectors for what someone else deploys, which may well look like an object of the input and not mean it. */
+/** A selector for something that others deploy may resemble an object of the input without being meant for it. */
 
 import type { Entry } from '../../../cluster/entry';
 import type { Labels } from '../../../kube/core-shapes';

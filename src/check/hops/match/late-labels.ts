@@ -11,7 +11,7 @@ import { type ClusterIndex, perIndex, perReach } from '../../scrape/cluster-inde
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { isMisspelt } from './near-miss';
 
-/** What the controllers of workloads, the injectors of meshes and the API server add. A StatefulSet's ordinals are known. */
+/** Labels that controllers, mesh injectors and the API server add. A StatefulSet's ordinal labels are known already. */
 const ADDED_BY_CLUSTER =
   /^((rollouts-)?pod-template-(hash|generation)|controller-revision-hash|controller-uid)$|^(batch\.kubernetes|topology\.kubernetes|(security|service)\.istio|linkerd)\.io\//;
 
@@ -84,7 +84,7 @@ const selectorsByNamespace = perIndex(({ cluster }) => {
   return selectors;
 });
 
-/** The selectors by which the NetworkPolicies beside a workload choose their pods. */
+/** The pod selectors of the NetworkPolicies in a workload's namespace. */
 export function policySelectorsOf(index: ClusterIndex, { namespace }: Workload): Requirement[][] {
   return selectorsByNamespace(index).get(namespace)?.slice(0, MOST_POLICIES) ?? [];
 }

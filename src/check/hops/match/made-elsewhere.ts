@@ -40,7 +40,7 @@ const operatedPodsOf = perIndex(({ cluster, collectors }) => [
 
 /** Gives `unknown` where what a selector seeks is known to come from outside the input. */
 export function madeElsewhere(index: ClusterIndex, { requirements, via, namespaces, at }: Search): Outcome | undefined {
-  // A live cluster holds what it has made.
+  // In a live cluster, those objects would have been read.
   if (at.entry.origin.isLive) return undefined;
   const isSought = (namespace: string, labels: Labels) =>
     (namespaces?.includes(namespace) ?? true) && meetsAll(requirements, labels);
@@ -52,7 +52,7 @@ export function madeElsewhere(index: ClusterIndex, { requirements, via, namespac
   return isOfCluster ? unknown('the cluster itself runs these pods, and no manifest describes them') : undefined;
 }
 
-/** For each namespace, a release that deploys there and whose objects the input lacks. Under '' it may do so anywhere. */
+/** For each namespace, a release that deploys there and is not rendered. The key '' means any namespace. */
 const releasesOf = perIndex(
   ({ cluster }) => new Map(cluster.releases.map(({ namespace, entry }) => [namespace, entry.id])),
 );
@@ -87,7 +87,7 @@ export function objectMadeElsewhere(index: ClusterIndex, namespace: string, name
 /**
  * Gives `unknown` if the selector, or the name of its object, names a custom resource from which an operator may make
  * the targets. Charts give most objects one name, so the name counts only if no pod in the input meets the selector.
- * Beside a near miss, only the values that it lacks count.
+ * If there is a near miss, only the values that the near miss lacks count.
  */
 export function madeFromCustomResource(index: ClusterIndex, search: Search, nearest?: Nearest): Outcome | undefined {
   const { at, requirements, namespaces } = search;
@@ -95,7 +95,7 @@ export function madeFromCustomResource(index: ClusterIndex, search: Search, near
   const valuesOf = (asked: readonly Requirement[]) =>
     gather(asked, ({ operator, values }) => (operator === 'In' ? values : []));
   const names = nearest?.isNearMiss ? valuesOf(nearest.unmet) : [at.entry.name, ...valuesOf(requirements)];
-  // A SealedSecret and its kin often have the app's name, and make only a Secret.
+  // A SealedSecret or an ExternalSecret often has the app's name, and creates only a Secret.
   const maker = makersOf(index, names, namespaces).find(({ id }) => !/^\w*Secret\//.test(id));
   const pods = index.discovery.workloads.in(maker?.namespace || at.entry.namespace);
   if (!maker || matching(pods, requirements).length) return undefined;

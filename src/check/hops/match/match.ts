@@ -76,9 +76,10 @@ function lacksSelector(entry: Entry): boolean {
   return objectKindOf(entry).group === 'apps' && !valueAt(entry.body, ['spec', 'selector']);
 }
 
-/** This is no error, because a kustomization that sets common labels adds the selector. */
+/** This is only a warning, because a kustomization that sets common labels adds the selector. */
 function withoutSelector(entry: Entry): Outcome {
-  const message = 'spec.selector is required, so the API server refuses the object unless a kustomization adds a selector';
+  const message =
+    'spec.selector is required, so the API server refuses the object unless a kustomization adds a selector';
   const fix = "put the template's labels under spec.selector.matchLabels, or check what its kustomization builds";
   return suspect(RULES['invalid-object'](message, fix), place(entry, 'spec'));
 }
@@ -122,7 +123,7 @@ function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
     .filter((service) => isAskedFor(service, endpoint) && !index.discovery.podsOf(service).workloads.length)
     .map((service) => noPods(scrape, service));
   const mayHaveTarget = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
-  // Pods that a selector was only meant for say nothing against the routes that there are.
+  // A doubt about the pods of one Service does not matter if another Service already yields a target.
   const isMoot = ({ status, meantFor }: Outcome) =>
     status === 'fail' ? mayHaveTarget : routes.length > 0 && !!meantFor?.length;
   return outcomes.map((one) => (isMoot(one) ? { ...PASS, meantFor: one.meantFor } : one));
@@ -176,7 +177,7 @@ function wrongSelector(index: ClusterIndex, search: Search, sought: string, near
     const failure = { ...fail(raise(message, fix, remedy), at), meantFor: [nearest.id] };
     return nearest.isMixUp ? failure : unlessReleased(index, search, failure);
   }
-  // The nearest object is no near miss, so it may have nothing to do with the selector.
+  // The nearest object is not a near miss, so it may have nothing to do with the selector.
   const fix = `correct the selector, or deploy ${search.isOfService ? 'the pods' : 'what it selects'}`;
   const problem = missingService(index, search, none) ?? raise(message, fix);
   return unlessReleased(index, search, doubtedInPart(index.cluster.isComplete, problem, at));
@@ -217,7 +218,7 @@ function showNearest({ id, labels, unmet, isPartlyMet }: Nearest): string {
   return `; the nearest is ${id}, which has ${has}`;
 }
 
-/** Reports the defect for which the API server refuses an object that is no monitor. */
+/** Reports the defect for which the API server refuses an object other than a monitor. */
 export function refusalOf(entry: Entry, defect: Defect) {
   const field = showPath(defect.path);
   const message = `${field} ${defect.text}, so the API server refuses the object`;

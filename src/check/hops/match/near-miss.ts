@@ -1,4 +1,11 @@
-/** Finds what a selector that matches nothing was meant for. docs/rules.md states these rules, under "Near misses". */
+/**
+ * Finds what a selector that matches nothing was meant for. In a partial input its target may be deployed separately,
+ * so only a near miss makes it an error. A near miss has the port and is not scraped yet, and one of these is true:
+ *
+ * - The selector has the labels of a related object, such as a Service's pods, or is misspelt.
+ * - The object has the same name as the monitor or Service that holds the selector.
+ * - Exactly one requirement is unmet, and another that asks for a value is met.
+ */
 
 import { matching } from '../../../cluster/discovery';
 import { jobPlace } from '../../../cluster/jobs';
@@ -24,7 +31,7 @@ export interface Search {
   readonly at: Place;
   readonly requirements: readonly Requirement[];
   readonly via: Selected;
-  /** Undefined stands for all namespaces. */
+  /** Undefined means all namespaces. */
   readonly namespaces?: readonly string[];
   readonly isOfService?: boolean;
   /** Whether an object has the port that is asked for, and nothing else already scrapes it. */
@@ -147,7 +154,9 @@ function compare(index: ClusterIndex, search: Search, item: Selectable) {
   const isAnother = isDeployedByOthers(index, at.entry) && seeksAnother(unmet, labels, isMixUp);
   const isNearMiss = isAvailable && !isAnother && (isMixUp || isNamesake || isOneTooMany);
   const isForMetrics = isNearMiss && SAYS_METRICS.test(id.slice(id.lastIndexOf('/')));
-  const read = isService(item) ? "the Service's own labels, not those of its pods" : "the pods' labels, not those of their workload";
+  const read = isService(item)
+    ? "the Service's own labels, not those of its pods"
+    : "the pods' labels, not those of their workload";
   return {
     id,
     labels,

@@ -1,4 +1,4 @@
-/** Makes a selector that matches nothing select the one thing that it was plainly meant for. */
+/** Makes a selector that matches nothing select the one thing that it was clearly meant for. */
 
 import { type InputJob, jobPlace } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';

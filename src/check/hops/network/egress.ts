@@ -19,7 +19,7 @@ function egressOf({ index, collector }: DiallingScrape) {
   return { applied, isolating: isolating.find(({ isSure }) => isSure) ?? isolating[0], rulesOf };
 }
 
-/** The input never shows all that a host may turn out to be, so a policy gives a warning at most. */
+/** The input never shows which addresses a host resolves to, so a policy gives at most a warning. */
 function doubted(scrape: DiallingScrape, lack: string, fix: string, mayBeAllowed: boolean): Outcome {
   const { applied, isolating = applied[0] } = egressOf(scrape);
   if (!isolating) return PASS;

@@ -1,5 +1,5 @@
 /**
- * What Istio makes of a scrape. Sources: pkg/kube/inject, pkg/config/kube/conversion.go, pilot/pkg/security and
+ * How Istio treats a scrape. Sources: pkg/kube/inject, pkg/config/kube/conversion.go, pilot/pkg/security and
  * pilot/pkg/networking/core/listener.go in istio/istio.
  */
 
@@ -43,9 +43,13 @@ function rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: Mesh
   const { authentications, extensions } = meshPoliciesOf(scrape.index);
   const isSidecar = hasSidecar(to) ?? authentications.has(workload);
   const extension = extensions.get(workload.namespace) ?? extensions.get(ROOT_NAMESPACE);
-  if (extension?.kind === 'Sidecar') return { doubt: `${extension.id} may redirect the request`, meshRole: 'fetches-metrics' };
+  if (extension?.kind === 'Sidecar')
+    return { doubt: `${extension.id} may redirect the request`, meshRole: 'fetches-metrics' };
   if (isSidecar && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
-    return { doubt: "the scrape's client certificate may be meant for the sidecar or for the program", meshRole: 'ends-tls' };
+    return {
+      doubt: "the scrape's client certificate may be meant for the sidecar or for the program",
+      meshRole: 'ends-tls',
+    };
   }
   const ruling = applyPolicies(scrape, target, to, from);
   return extension ? { ...ruling, doubt: `${extension.id} is not evaluated` } : ruling;
@@ -120,7 +124,8 @@ function authenticate(all: readonly PeerAuthentication[], { port, route, scheme 
     const ofPort = entry && hasSelector(entry) ? own(entry.body.spec?.portLevelMtls, `${port}`) : undefined;
     const mode = [ofPort?.mode, entry?.body.spec?.mtls?.mode].find((one) => one && one !== 'UNSET');
     if (!entry || !mode) continue;
-    if (mode !== 'STRICT') return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the unknown mTLS mode ${mode}` };
+    if (mode !== 'STRICT')
+      return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the unknown mTLS mode ${mode}` };
     const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${port}`;
     const refusal = { because: 'STRICT mode requires mutual TLS', fix, at: place(entry, 'spec') };
     return { refusal, meshRole: scheme === 'https' ? 'ends-tls' : undefined };

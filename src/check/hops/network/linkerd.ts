@@ -1,5 +1,5 @@
 /**
- * What Linkerd makes of a scrape. Sources: policy-controller/k8s/index/src/inbound, pkg/inject/report.go and
+ * How Linkerd treats a scrape. Sources: policy-controller/k8s/index/src/inbound, pkg/inject/report.go and
  * charts/linkerd-control-plane/values.yaml in linkerd/linkerd2.
  */
 
@@ -44,9 +44,13 @@ function rule({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: M
   }
   if (!isRefused)
     return { doubt: !/^(all-(un)?authenticated|audit)$/.test(policy) && `the policy ${policy} is not evaluated` };
-  if (isProbed(target)) return { doubt: `a probe asks for ${target.path} too, which may exempt that path from the policy` };
+  if (isProbed(target))
+    return { doubt: `a probe asks for ${target.path} too, which may exempt that path from the policy` };
 
-  const because = policy === 'deny' ? 'the inbound policy is deny' : 'the port admits only clients that connect through a Linkerd proxy';
+  const because =
+    policy === 'deny'
+      ? 'the inbound policy is deny'
+      : 'the port admits only clients that connect through a Linkerd proxy';
   const fix = `add the collector to the mesh, and give port ${target.port} a Server and an AuthorizationPolicy that admits the collector`;
   return {
     refusal: { because, fix, at: place(server ?? workload.entry), isGuess: !podDeclares(workload, target.port) },
@@ -81,7 +85,7 @@ function hasProxy(end: MeshEnd): Maybe {
   const asked = annotationOf(end, INJECT);
   if (hostNetwork || asked === 'disabled') return false;
   if (!asked) return namespaceLabels.isPartial ? undefined : false;
-  // By default the injector passes over these, and over a value that it does not know.
+  // By default the injector skips these pods, and ignores a value that it does not know.
   const isPassedOver =
     ['kube-system', 'cert-manager'].includes(namespace) ||
     own(namespaceLabels.labels, 'config.linkerd.io/admission-webhooks') === 'disabled' ||

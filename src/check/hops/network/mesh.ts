@@ -1,6 +1,7 @@
 /**
  * What the service meshes have in common, and which of their policies select which pods. No test runs a mesh, so a
- * scrape passes or fails only in a few plain cases, and any doubt makes it `unknown`.
+ * scrape passes or fails only in a few plain cases, and any doubt makes it `unknown`. Each mesh is assumed to be
+ * installed with its defaults, and a collector whose Namespace is not in the input to be outside the mesh.
  */
 
 import type { Cluster } from '../../../cluster/cluster';
@@ -92,7 +93,7 @@ export function passageThrough(mesh: Mesh, scrape: ScrapeContext, target: PodTar
   const ruling = isMeshed === false ? {} : mesh.rule(scrape, target, to, isCollectorMeshed ? from : undefined);
   const ofCollector = isCollectorMeshed && `the proxy of ${collector?.id} may reroute the request`;
   const doubt = ruling.doubt || ofCollector || unreadSetting(mesh, to);
-  // A proxy that the manifest brings may be a gateway, and a proxy may exempt what comes from its own node.
+  // A proxy that the manifest itself declares may be a gateway, and a proxy may exempt what comes from its own node.
   const isPlain = isCollectorMeshed === false && !!collector?.entry && !collector.pods.hostNetwork && !to.proxy;
   const outcome = outcomeOf(mesh.name, cluster, target, { ...ruling, doubt, isMeshed, isPlain });
   return outcome && { outcome, meshRole: ruling.meshRole, isTunneled: isMeshed !== false && isCollectorMeshed };

@@ -71,7 +71,10 @@ function blocked({ index, collector }: ScrapeContext, { route: { workload }, por
   const field = direction.toLowerCase();
   if (effect === 'deny') {
     const message = `this policy denies traffic from ${from} to port ${port} of ${to}`;
-    const problem = RULES['network-policy-blocks'](message, 'narrow the deny rule, because no allow rule can override it');
+    const problem = RULES['network-policy-blocks'](
+      message,
+      'narrow the deny rule, because no allow rule can override it',
+    );
     return fail(problem, place(entry, 'spec', `${field}Deny`));
   }
   const [isolated, lack, peers] =
@@ -136,7 +139,7 @@ function lastingLabelsOf({ entry, labels }: Workload): Labels {
 
 const MESHES: readonly Mesh[] = [istio, linkerd];
 
-/** What the pod's mesh makes of the scrape, if a mesh affects it. */
+/** How the pod's mesh treats the scrape, if a mesh affects it. */
 function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const { authentications, authorizations, servers } = meshPoliciesOf(scrape.index);
   const { workload } = target.route;
@@ -147,7 +150,9 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
   return passages.find(({ outcome }) => outcome.status !== 'pass') ?? passages[0];
 }
 
-export const FOR_PROXY = unknown("the scrape targets a service mesh's proxy, which is injected at admission, so no manifest describes it");
+export const FOR_PROXY = unknown(
+  "the scrape targets a service mesh's proxy, which is injected at admission, so no manifest describes it",
+);
 
 /** Whether `asked` names a proxy that one of the selected pods may get. No manifest shows that container. */
 export function asksForProxy({ index, reach }: ScrapeContext, asked: string): boolean {

@@ -61,10 +61,10 @@ const NEVER_A_POD = /^(host|remote-node|kube-apiserver|world(-ipv[46])?|health|i
 const UNDECIDED: Peer = { ipBlock: { cidr: '' } };
 /** No namespace has the empty name. */
 const NO_NAMESPACE = { key: NAMESPACE_NAME, operator: 'In', values: [''] };
-/** A peer that is no pod, though it may be one on the host's network. */
+/** A peer that is not a pod, though it may be one on the host's network. */
 export const NO_POD: Peer = { namespaceSelector: { matchExpressions: [NO_NAMESPACE] } };
 
-/** Cilium enforces a NetworkPolicy in its own terms, in which no block of addresses has a pod and some labels are lost. */
+/** Cilium enforces a NetworkPolicy differently: an `ipBlock` never matches a pod, and some labels are ignored. */
 export function underCilium(policy: Policy): Policy {
   const asEnforced = (peer: Peer) => (peer.ipBlock || splitSelector(peer.podSelector).isInDoubt ? UNDECIDED : peer);
   const rules = policy.rules.map(({ ports, peers }) => ({ ports, peers: peers?.map(asEnforced) }));
@@ -80,7 +80,7 @@ export function fromCiliumPolicy(entry: Entry<{ spec?: CiliumSpec; specs?: Ciliu
   return specs.flatMap((one) => DIRECTIONS.flatMap((direction) => ciliumPoliciesOf(entry, one, direction, isOdd)));
 }
 
-/** Whether every version takes the rule, and reads it alike. One that it refuses voids the whole object. */
+/** Whether every version of Cilium accepts the rule and reads it alike. A refused rule voids the whole object. */
 function isPlain({ toPorts, icmps, authentication: _, ...ends }: CiliumTraffic): boolean {
   const [peers, ...others] = Object.values(ends);
   const ports = gather(toPorts ?? [], (one) => one.ports ?? [{}]);
@@ -175,7 +175,7 @@ function peersOf(ends: CiliumTraffic, isClusterWide: boolean): Peer[] {
   ];
 }
 
-/** Cilium writes a port's number as text, and 0 stands for every port. */
+/** Cilium writes a port's number as text, and 0 means every port. */
 function asPolicyPort({ port = 0, endPort, protocol = 'ANY' }: PolicyPort): PolicyPort {
   const number = /^\d+$/.test(`${port}`) ? Number(port) : port;
   return { port: number || undefined, endPort: endPort || undefined, protocol: protocol === 'ANY' ? 'TCP' : protocol };

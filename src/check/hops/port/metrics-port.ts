@@ -49,7 +49,7 @@ function portsBySign(workload: Workload, servers: readonly Listener[]): number[]
   ];
 }
 
-/** Whether two names differ only in case and punctuation, so that the one plainly means the other. */
+/** Whether two names differ only in case and punctuation, and so clearly mean the same port. */
 function isRespelt(name: string, asked: string): boolean {
   return !!name && withoutPunctuation(name) === withoutPunctuation(asked);
 }

@@ -21,7 +21,8 @@ export function port(scrape: ScrapeContext): Outcome | undefined {
   const { index, endpoint, reach, routes } = scrape;
   // Discovery lets a name such as `$(PORT)` match any port, which shows nothing.
   if (routes.some(leadsToPod)) return variableInField(portAskedFor(endpoint)) ? noSuchPort(scrape) : PASS;
-  if (routes.length) return unknown("the scrape goes to the Service's own address, so each request may reach a different pod");
+  if (routes.length)
+    return unknown("the scrape goes to the Service's own address, so each request may reach a different pod");
   const asked = reach.services.filter((service) => isAskedFor(service, endpoint));
   if (asked.some((service) => !index.discovery.podsOf(service).workloads.length)) return undefined;
 

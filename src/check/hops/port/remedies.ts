@@ -1,4 +1,4 @@
-/** Remedies that lead a scrape to a port of its pods, by a change to the monitor, else the Service, else the pods. */
+/** Remedies that point a scrape at a port of its pods. They change the monitor, else the Service, else the pods. */
 
 import { endpointPlace } from '../../../cluster/jobs';
 import { containerPlace, type Place, place } from '../../../cluster/place';
@@ -26,7 +26,7 @@ function redirection(remedy: MaybeRemedy): MaybeRemedy {
   return remedy && { ...remedy, isRedirection: true };
 }
 
-/** How to lead a target that reaches another port of the right pod to the server that was meant. */
+/** How to point a target at `server`, when it reaches the right pod on the wrong port. */
 export function waysTo(scrape: ScrapeContext, { route, port }: PodTarget, server: Listener): Ways {
   const meant = { workload: route.workload, container: server.process.container, port: server.port };
   if (isDialling(scrape)) return waysByAddress(scrape, route, meant);

@@ -31,7 +31,7 @@ export function connected<T extends AnyTarget>(scrape: ScrapeContext, target: T)
   if (!leadsToNothing(scrape, route)) return { target: proxied, outcome: unknown(VIA_PROXY) };
   const message = `proxyUrl names ${inOwnPod(scrape, route)}, where nothing listens`;
   if (isSpared === undefined) {
-    // Only the direct way can work, so a fault on it is a fault of the scrape.
+    // Only a direct connection can work, so the later hops check that route.
     return { target, outcome: unknown(`${message}, and the input does not show whether noProxy covers the target`) };
   }
   const problem = RULES['collector-dials-itself'](message, "remove proxyUrl, or point it at the proxy's Service");
@@ -58,12 +58,12 @@ function inOwnPod({ collector }: ScrapeContext, { host, port }: HostAndPort): st
   return `"${joinHostPort(host, port ?? '')}", which is in the pod of ${collector?.id ?? 'the collector'} itself`;
 }
 
-/** Go takes an empty host, and one such as 0.0.0.0, to mean the local one. */
+/** Go treats an empty host, and one such as 0.0.0.0, as the local host. */
 function leadsToNothing(scrape: ScrapeContext, { host, port }: HostAndPort): boolean {
   return (isLoopback(host) || isEveryInterface(host)) && !!port && !TAKEN_PORT.test(`${port}`) && hasPlainPods(scrape);
 }
 
-/** Whether the collector's own object shows that its pods hold only what the operator puts there. */
+/** Whether the collector's own object shows that its pods contain only what the operator puts there. */
 function hasPlainPods({ index, collector }: ScrapeContext): boolean {
   // Annotations are how a pod asks a webhook for a sidecar.
   if (!collector?.entry || !collector.isOperated || Object.keys(collector.pods.annotations ?? {}).length) return false;

@@ -1,4 +1,4 @@
-/** The limits that a job has or inherits, against what its targets are known to need. */
+/** Compares the limits that a job has or inherits with what its targets are known to need. */
 
 import { endpointPlace, jobPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
@@ -16,7 +16,7 @@ import { writtenSpecOf } from '../../scrape/written-spec';
 import { nameDeletion, storedSeries } from './names';
 import { RULES } from './rules';
 
-/** The minor version of Prometheus 2 that brought each limit. */
+/** The minor version of Prometheus 2 that added each limit. */
 const SINCE: Record<LimitName, number> = {
   targetLimit: 21,
   sampleLimit: 0,
@@ -75,7 +75,7 @@ export function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefin
 function withinTargetLimit(scrape: ScrapeContext, targets: readonly AnyTarget[], limit: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
   const identity = (target: AnyTarget) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
-  // A listed target is one target, however many pods stand behind its address.
+  // A listed target is one target, however many pods are behind its address.
   const podsOf = ({ discovered }: AnyTarget) => (isListed(scrape.job.discovery.via) ? undefined : discovered?.workload);
   const distinct = new Map(targets.map((target) => [podsOf(target)?.id + identity(target), target]));
   const count = [...distinct.values()].reduce((sum, target) => sum + (podsOf(target)?.pods ?? 1), 0);

@@ -18,7 +18,7 @@ import { mayBeExported } from './series';
 const NAME = '__name__';
 const ABOUT_GROUPS = `a capture group that does not exist expands to an empty string, so write \${1}_x and not $1_x`;
 
-/** What the rules make of a series of the target. Unless it `isAny` series, it has no label of its own but its name. */
+/** Relabels a series of the target. With `isAny` it may have any labels of its own, and otherwise only a name. */
 export function storedSeries(scrape: ScrapeContext, target: AnyTarget, isAny = false) {
   const { endpoint, collector } = scrape;
   const labels = seriesLabels(scrape, target);
@@ -83,7 +83,7 @@ function judged(scrape: ScrapeContext, { labels, kept }: ReturnType<typeof store
   return invalid(scrape, `a series the name "${name}"`, (rule) => rule.targetLabel === NAME || isLabelmap(rule));
 }
 
-/** The harm of a rule that gives an empty name to whatever it matches, which may be nothing that the program exports. */
+/** Reports a rule that gives an empty name to whatever it matches. The program may export nothing that matches. */
 function forSomeSeries(scrape: ScrapeContext, all: readonly RelabelRule[]): Outcome {
   const position = all.findLastIndex(writesName);
   const last = all[position];

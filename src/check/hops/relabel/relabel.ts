@@ -66,7 +66,7 @@ export function allDropped(scrape: ScrapeContext, { text, at, rule }: Loss): Out
   return scrape.endpoint.targetGroups ? fail(problem, at) : nothingLeft(scrape, problem, at);
 }
 
-/** Whether the collector takes the series of the targets that are sure to be left. */
+/** Whether the collector stores the series of the targets that are sure to survive relabeling. */
 export function areStored(scrape: ScrapeContext, targets: readonly AnyTarget[]): Outcome {
   return worst([withinLimits(scrape, targets), keepsNames(scrape, targets)]);
 }
@@ -80,7 +80,7 @@ function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
   return drop && !drop.isDoubt ? drop : withLabels(scrape, route, labels, drop);
 }
 
-/** Changes the labels of the target that messages call `subject`. The rules of `last` run after the job's, and drop nothing. */
+/** Relabels in place. `subject` names the target in messages. `last` runs after the job's rules, and drops nothing. */
 export function runRules(
   scrape: ScrapeContext,
   labels: Map<string, string>,
@@ -110,7 +110,7 @@ function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels
   const rewritten = rewrite(scrape, labels, doubt);
   if ('text' in rewritten) return { ...rewritten, route };
   const { address, scheme, host, port, path } = urlOf(labels);
-  // Newer releases of Go take only an IPv6 address in brackets, and the input does not show which kind a pod has.
+  // Newer releases of Go accept only an IPv6 address in brackets, and the input does not show which kind a pod has.
   const isOwnPod = host === POD_IP && !address.startsWith('[') && port !== undefined && isKnown(scheme + path);
   const target: Target = { ...rewritten.target, discovered: route, route: isOwnPod ? route : rewritten.target.route };
   const url = showPlaceholders(`${scheme}://${address}${path}`);
@@ -157,7 +157,8 @@ export function rewrite(
 
 const FOREIGN = 'has an action or a condition that is not part of Prometheus, and is not evaluated';
 const RUNNING_ONLY = 'depends on a value that only the running cluster has';
-const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, so the timeout may end up longer than the interval';
+const UNKNOWN_TIMING =
+  'relabeling changes the interval or the timeout, so the timeout may end up longer than the interval';
 
 export function urlOf(labels: TargetLabels) {
   const address = labels.get('__address__') ?? '';
@@ -169,7 +170,7 @@ export function urlOf(labels: TargetLabels) {
   return { address, scheme, host, port, portText, path, rawPath };
 }
 
-/** What is wrong with the parts of a URL, if they are sure to make none. */
+/** The part of a URL that is sure to be invalid, in the words of a message. */
 function urlDefect({ address, scheme, host, port, portText }: ReturnType<typeof urlOf>): string | undefined {
   const hasTwoPorts = host.startsWith(`${POD_IP}:`);
   if (!address || address.includes('/') || hasTwoPorts || (!port && isKnown(portText))) {
@@ -184,7 +185,7 @@ function changedTiming(scrape: ScrapeContext, labels: TargetLabels) {
   return timing.some(({ was, value }) => value !== was) ? timing : [];
 }
 
-/** What is wrong with the interval and the timeout, if something is sure to be. */
+/** The interval or timeout that is sure to be invalid, in the words of a message. */
 function timingDefect(timing: ReturnType<typeof changedTiming>): string | undefined {
   const bad = timing.find(({ value }) => isKnown(value) && !parseDuration(value));
   if (bad) return `${bad.name} the value "${bad.value}", which is not a duration above 0`;

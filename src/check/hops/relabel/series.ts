@@ -82,7 +82,7 @@ function listedBy(rule: RelabelRule): string[] | undefined {
   return values.length && values.every(isKnown) ? values : undefined;
 }
 
-/** The namespaces whose series alone the endpoint keeps. */
+/** The namespaces to which the endpoint's `keep` rules restrict its series. */
 export function tenantsOf(endpoint: JobEndpoint): string[] {
   return seriesKeptBy(endpoint).filters.flatMap(({ labels = '', listed = [] }) =>
     /^(exported_)?namespace$/.test(labels) ? listed : [],

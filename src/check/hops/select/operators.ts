@@ -25,7 +25,7 @@ const operatorsOf = perIndex(({ workloads, containers: readings }) =>
     .filter(({ container }) => isOperator(container)),
 );
 
-/** Whether an operator runs the collector, and sees this object. It passes if the input has none. */
+/** Whether an operator runs the collector, and sees this object. With no operator in the input, it passes. */
 export function operatorWatches(index: ClusterIndex, collector: KnownCollector, { kind, namespace }: Entry): Outcome {
   const [first] = collector.isOperated ? operatorsOf(index) : [];
   if (!first) return PASS;
@@ -33,7 +33,8 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const [manager] = managers;
   if (!manager) {
     const message = `this operator does not reconcile ${collector.id}, and neither does any other operator in the input`;
-    const fix = "change the operator's namespace flags, --prometheus-instance-selector or --controller-id to cover that object";
+    const fix =
+      "change the operator's namespace flags, --prometheus-instance-selector or --controller-id to cover that object";
     const problem = RULES['collector-not-managed'](message, fix);
     return collector.entry ? doubtedInPart(index.cluster.isComplete, problem, first.place('args')) : PASS;
   }
@@ -52,7 +53,7 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   return (manages(manager, collector) ? fail : suspect)(RULES['namespace-not-watched'](message, fix), at);
 }
 
-/** The version of the operator that runs a collector, if the tags of the images in the input settle it. */
+/** The version of the operator that runs a collector, if the image tags in the input agree on one. */
 export function operatorVersionOf(index: ClusterIndex, collector: KnownCollector): string | undefined {
   const images = managersOf(index, collector).map(({ container }) => container.image ?? '');
   return theOnly(unique(images.map((image) => OPERATOR_VERSION.exec(image)?.[1])));
@@ -78,7 +79,7 @@ function hasNamespace(names: readonly string[], namespace: string): Maybe {
 
 function readsNamespace(process: Process, namespace: string, allowed = flagValues(process, 'namespaces')): Maybe {
   if (process.isScript) return undefined;
-  // The empty name stands for all namespaces.
+  // The empty name means all namespaces.
   if (allowed.some(Boolean)) return allowed.includes('') ? undefined : hasNamespace(allowed, namespace);
   const isDenied = hasNamespace(flagValues(process, 'deny-namespaces'), namespace);
   return isDenied === undefined ? undefined : !isDenied;

@@ -30,12 +30,16 @@ export function select(scrape: ScrapeContext): Outcome {
   const idleReason = collector.installation?.idleReason;
   if (idleReason) return unknown(`${collector.id} ${idleReason}`);
   const { unreadRules, needs } = collector.reads[job.kind.id] ?? {};
-  if (unreadRules) return unknown(`${collector.id} relabels every target with ${unreadRules}, and those rules are not evaluated`);
+  if (unreadRules)
+    return unknown(`${collector.id} relabels every target with ${unreadRules}, and those rules are not evaluated`);
   const watched = operatorWatches(index, collector, job.source);
   if (watched.status !== 'pass') return watched;
   const selected = isSelected ? PASS : dependsOnNamespace(job, collector);
   const outcome = needs
-    ? unknown(`${collector.id} reads a ${job.kind.kind} only with ${needs}`, `check that the collector is configured with ${needs}`)
+    ? unknown(
+        `${collector.id} reads a ${job.kind.kind} only with ${needs}`,
+        `check that the collector is configured with ${needs}`,
+      )
     : selected;
   return wrongPreset(job, collector) ?? assuming(outcome, assumptionsOn(job, collector));
 }
@@ -45,7 +49,10 @@ function wrongPreset(job: InputJob, collector: KnownCollector): Outcome | undefi
   const { id, lookalike } = collector;
   if (lookalike) {
     const message = `the ${nounOf(job.kind.id)} is meant for ${id}, but the input has ${lookalike.id} instead`;
-    const problem = RULES['collector-not-found'](message, `give the preset the release and namespace of ${lookalike.id}`);
+    const problem = RULES['collector-not-found'](
+      message,
+      `give the preset the release and namespace of ${lookalike.id}`,
+    );
     return suspect(problem, labelsPlace(job));
   }
   const managed = managedPresetOf(collector);
@@ -59,7 +66,9 @@ function assumptionsOn(job: InputJob, { id, entry, isCustom, reads, settings }: 
   const discovery = kind.unreadDiscovery?.(job).map(({ name }) => name) ?? [];
   return [
     !entry && `${id} is installed as its preset describes`,
-    isCustom && isListed(kind.via) && `${id} has a ${reads[kind.id]?.fields.objects} that is the same as its selector for monitors`,
+    isCustom &&
+      isListed(kind.via) &&
+      `${id} has a ${reads[kind.id]?.fields.objects} that is the same as its selector for monitors`,
     settings.reader?.convertsTo?.[kind.id] &&
       `the CRD of ${kind.id} is installed, and the operator of ${id} converts that kind`,
     discovery.length > 0 && `the settings in ${discovery.join(' and ')} are valid`,
@@ -69,7 +78,10 @@ function assumptionsOn(job: InputJob, { id, entry, isCustom, reads, settings }: 
 function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownCollector): Outcome {
   const namespaces = reads[kind.id]?.namespaces;
   if (!source.namespace || !namespaces) {
-    return unknown(`whether ${id} selects the ${nounOf(kind.id)} depends on the namespace that the ${nounOf(kind.id)} is applied to`, SETTLE.namespace);
+    return unknown(
+      `whether ${id} selects the ${nounOf(kind.id)} depends on the namespace that the ${nounOf(kind.id)} is applied to`,
+      SETTLE.namespace,
+    );
   }
   const wanted = showRequirements(requirementsOf(namespaces));
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);
@@ -138,7 +150,8 @@ function whyNotSelected({ index, job }: ScrapeContext, collector: KnownCollector
 function otherKind(collector: Pick<CollectorProfile, 'reads'>, { kind }: InputJob): { text: string; fix: string } {
   const [suited] = kindsReadBy(collector, kind.via);
   const wanted = showKind(suited ?? (kindsReadBy(collector, 'services')[0] as ScrapeKind));
-  if (suited) return { text: `reads ${wanted}, and not ${showKind(kind)}`, fix: `describe this scrape with ${wanted} instead` };
+  if (suited)
+    return { text: `reads ${wanted}, and not ${showKind(kind)}`, fix: `describe this scrape with ${wanted} instead` };
   const fix =
     kind.via === 'probes'
       ? `scrape the prober with ${wanted}, and pass the target and the module as parameters`

@@ -1,4 +1,4 @@
-/** Why a collector's selectors leave an object out, and how to make them take a monitor in. */
+/** Why a collector's selectors leave an object out, and how to make them select it. */
 
 import type { Cluster } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
@@ -20,7 +20,7 @@ import { own } from '../../../util/collections';
 import { collectorPlace, type KnownCollector } from '../../scrape/collectors';
 
 /**
- * The first thing that keeps an object out of a collector that reads its kind, and how to mend that. A later check
+ * The first thing that keeps an object out of a collector that reads its kind, and how to fix that. A later check
  * finds the next. `noun` is the word for such an object.
  */
 export function whyLeftOut(
@@ -52,7 +52,11 @@ export function whyLeftOut(
     const selector = { matchExpressions: [{ key: NAMESPACE_NAME, operator: 'In', values }] };
     const remedy = values.every(Boolean) && settingSelector(collector, fields.namespaces, selector);
     const text = `${id} has no ${fields.namespaces}, so it selects ${noun}s in ${account.namespace} only`;
-    return { text, fix: `set ${fields.namespaces} on the collector, or move the ${noun} to the collector's namespace`, remedy };
+    return {
+      text,
+      fix: `set ${fields.namespaces} on the collector, or move the ${noun} to the collector's namespace`,
+      remedy,
+    };
   }
   const missing = unmetBy(cluster.namespaceLabels(namespace).labels, namespaces);
   const wanted = showRequirements(missing);
@@ -86,13 +90,14 @@ function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): M
   const show = (labels: [string, string][]) => showLabels(Object.fromEntries(labels));
   const text = `label ${name} with ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`;
   const edits = unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] }));
-  const risk = foreign.length > 0 && `overwrites the label ${show(foreign)}, which another collector may use to select ${name}`;
+  const risk =
+    foreign.length > 0 && `overwrites the label ${show(foreign)}, which another collector may use to select ${name}`;
   return risking({ text, edits }, risk);
 }
 
 /**
  * Whether a `release` label only names the object's own Helm release, as it does in many charts. If no metadata states
- * that release, the start of the object's name is taken for it.
+ * that release, the object's name must start with the label's value.
  */
 function isOwnRelease({ name, labels, annotations }: Entry, release: string): boolean {
   const stated = own(annotations, 'meta.helm.sh/release-name') ?? own(labels, 'app.kubernetes.io/instance');

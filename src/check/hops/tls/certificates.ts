@@ -1,4 +1,4 @@
-/** Which certificate a key of a Secret holds, which CA vouches for it, and whether it is ever issued. */
+/** Which certificate a key of a Secret holds, which CA signed it, and whether it is ever issued. */
 
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isHeadless } from '../../../cluster/dns';
@@ -193,19 +193,23 @@ function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string
   return fail(problem, place(entry, ...path));
 }
 
-/** Whether the key that a monitor names holds a certificate that the operator takes. `remedy` names another key. */
+/** Whether the key that a monitor names holds a certificate that the operator accepts. `remedy` names another key. */
 export function holdsCertificate(stores: Stores, store: Store, reference: Reference, at: Place, remedy: MaybeRemedy) {
   const { path, key, pairedKey } = reference;
   const invalid = (text: string) => {
     const message = `${showPath(path)} in ${store.id} ${text}, so the operator drops the whole monitor`;
-    return RULES['invalid-certificate'](message, 'store the right PEM data under that key, or name another key', remedy);
+    return RULES['invalid-certificate'](
+      message,
+      'store the right PEM data under that key, or name another key',
+      remedy,
+    );
   };
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);
   if (!text || !isKnown(text)) return PASS;
   const [certificate] = parsePem(text) ?? [];
   if (!certificate) {
-    // Manifests that are passed around often hold a stand-in for the real value.
+    // Manifests that are passed around often contain a placeholder for the real value.
     const isReal = stores.cluster.isComplete || text.includes('-----BEGIN');
     return doubtedInPart(isReal, invalid('is not a PEM certificate'), at);
   }

@@ -50,7 +50,7 @@ export function tlsFiles(scrape: ScrapeContext): Outcome {
       : collectorPlace(collector, scrapeClass?.location && pathTo(scrapeClass.location, field));
     // A preset's own scrape classes have no place in the input, and name only files that the preset's pods have.
     const file = at && collectorFile(scrape, path, at);
-    // Only OpenShift adds its service CA to a pod, so elsewhere nothing but a verified certificate shows the file.
+    // Only OpenShift adds its service CA to a pod, and a scrape that verifies nothing gives no sign of running there.
     const isUnused = config.insecureSkipVerify || schemeOf(scrape) !== 'https';
     if (file?.kind === 'serviceCa' && isUnused && !collector?.pods.serviceCaFiles) {
       const fix = `remove ${fieldName(endpoint, field)}, which this scrape does not need`;
@@ -132,11 +132,14 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
     return unknown(reason, SETTLE.complete);
   }
   const fix = `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`;
-  const message = showDistrust('a self-signed certificate that it generates at start-up', ca ? 'only the configured CA' : PUBLIC_CAS);
+  const message = showDistrust(
+    'a self-signed certificate that it generates at start-up',
+    ca ? 'only the configured CA' : PUBLIC_CAS,
+  );
   return untrusted(scrape, 'tls', message, fix, servingMounted(scrape, listener));
 }
 
-/** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
+/** Warns of a scrape that expects a public CA's certificate for the pod's address, which hardly any server has. */
 function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefined {
   const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
   if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
@@ -156,7 +159,7 @@ function showDistrust(serves: string, trusts: string): string {
   return `the server presents ${serves}, but the monitor trusts ${trusts}`;
 }
 
-/** Fails the scrape. A kind that has no TLS settings brings its own advice, in place of `fix`. */
+/** Fails the scrape. A kind that has no TLS settings has its own advice, in place of `fix`. */
 function untrusted(scrape: ScrapeContext, field: EndpointField, message: string, fix: string, remedy?: MaybeRemedy) {
   const problem = RULES['tls-untrusted'](message, scrape.job.kind.waysOut?.tls ?? fix, remedy);
   return fail(problem, endpointPlace(scrape, field));
@@ -220,7 +223,7 @@ function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: C
     return unknown(`the certificate is for IP addresses, and ${lack}`);
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
-  const expected = serverName || "the pod's IP address, because serverName is not set";
+  const expected = serverName || "the pod's IP address (serverName is not set)";
   const message = `the monitor expects a certificate for ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`;
   const fix = dnsNames.length
     ? `set ${field} to one of those names`
