@@ -57,10 +57,8 @@ function leavesTime(scrape: ScrapeContext): Outcome {
   // A timeout of 0 means the default.
   const timeout = timingOf(scrape).__scrape_timeout__;
   if ((parseDuration(timeout) || SAFE_TIMEOUT) >= SAFE_TIMEOUT) return PASS;
-  return unknown(
-    `the scrape times out after ${timeout}, which may be too short for the target to answer`,
-    'raise the timeout and the interval',
-  );
+  const reason = `the scrape times out after ${timeout}, which may be too short for the target to answer`;
+  return unknown(reason, 'raise the timeout and the interval');
 }
 
 /**

@@ -173,17 +173,13 @@ export function outcomeOfObjection(one: Objection, entry: Entry, by?: KnownColle
     }
     case 'file-denied': {
       const message = `${one.field} names a file, which ${collector} forbids, so ${dropped}`;
-      return fail(
-        RULES['file-access-denied'](message, `refer to a Secret in the ${noun}'s namespace: ${SECRET_FIELDS}`),
-        at,
-      );
+      const fix = `refer to a Secret in the ${noun}'s namespace: ${SECRET_FIELDS}`;
+      return fail(RULES['file-access-denied'](message, fix), at);
     }
     case 'no-such-class': {
       const message = `scrapeClass "${one.name}" is not defined on ${collector}, which has ${one.defined.join(', ') || 'none'}, so ${dropped}`;
-      return fail(
-        RULES['unknown-scrape-class'](message, 'name a scrape class that the collector defines, or remove scrapeClass'),
-        at,
-      );
+      const fix = 'name a scrape class that the collector defines, or remove scrapeClass';
+      return fail(RULES['unknown-scrape-class'](message, fix), at);
     }
     case 'rejected': {
       const message = `${one.text}, so ${collector} drops the ${noun}`;

@@ -47,11 +47,8 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const otherKey = correctingKey(store, reference, at);
   if (!store.has(key)) {
     const message = `${field} names key "${key}" of ${store.id}, which has ${store.keys.join(', ') || 'no keys'}`;
-    const problem = RULES['reference-missing'](
-      message,
-      `correct the key, or add it to the ${reference.store}`,
-      otherKey,
-    );
+    const fix = `correct the key, or add it to the ${reference.store}`;
+    const problem = RULES['reference-missing'](message, fix, otherKey);
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };

@@ -123,10 +123,8 @@ export function contentsOf(scrape: ScrapeContext, source: ValueSource, field: 'c
   // The operator loads a scrape class's Secrets from the collector's namespace, and looks them up in the job's.
   if ((source === token || source === scrapeClass?.tls?.ca) && job.source.namespace !== collector?.account.namespace) {
     const reason = `scrape class "${scrapeClass?.name}" refers to a Secret or ConfigMap, which the operator may not find for a monitor in another namespace`;
-    return unread(
-      reason,
-      "mount the Secret or ConfigMap in the collector's pods, and name the file in the scrape class",
-    );
+    const settle = "mount the Secret or ConfigMap in the collector's pods, and name the file in the scrape class";
+    return unread(reason, settle);
   }
   const store = index.stores.holding(source, job.source.namespace);
   if (store) return { kind: 'stored', store, key: source.key };

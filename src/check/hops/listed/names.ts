@@ -83,9 +83,8 @@ function inDomain(scrape: DiallingScrape, sought: ServiceName & { service: Servi
   const { domain, service } = sought;
   if (!domain || domain === USUAL_DOMAIN) return PASS;
   if (isSimilar(domain, USUAL_DOMAIN) || USUAL_DOMAIN.startsWith(domain)) {
-    return asWarning(
-      notFound(scrape, sought, `ends in ${domain}, but most clusters use the domain ${USUAL_DOMAIN}`, service),
-    );
+    const text = `ends in ${domain}, but most clusters use the domain ${USUAL_DOMAIN}`;
+    return asWarning(notFound(scrape, sought, text, service));
   }
   const settle = 'end the name at .svc, which resolves in any cluster';
   return unconfirmed(`the cluster's DNS domain may not be ${domain}`, settle);

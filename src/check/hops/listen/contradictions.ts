@@ -115,11 +115,8 @@ function neverMentioned(evidence: Evidence): Outcome | undefined {
   const ports = declaredPorts(evidence.workload).map(({ containerPort }) => containerPort);
   if (!ports.length || isInUse(evidence, evidence.port) || evidence.isMentioned) return undefined;
   const but = `the pod declares ${ports.join(', ')} and never mentions ${evidence.port}`;
-  return doubtPort(
-    evidence,
-    but,
-    `point the scrape at the port that serves metrics, or declare port ${evidence.port} on the container`,
-  );
+  const fix = `point the scrape at the port that serves metrics, or declare port ${evidence.port} on the container`;
+  return doubtPort(evidence, but, fix);
 }
 
 function isInUse({ workload }: Evidence, port: number): boolean {

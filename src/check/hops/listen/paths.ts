@@ -53,9 +53,8 @@ function servesPath(evidence: Evidence, listener: Listener, path: string): Outco
   if (other && !evidence.scrape.endpoint.params && !evidence.target.labels?.has('__param_target'))
     return asWarning(wrong(other));
   if (!other && path === '/metrics') return PASS;
-  return (other ? unsure : unconfirmed)(
-    `the input does not show whether container ${process.name} serves metrics at ${path}`,
-  );
+  const reason = `the input does not show whether container ${process.name} serves metrics at ${path}`;
+  return other ? unsure(reason) : unconfirmed(reason);
 }
 
 /**

@@ -51,10 +51,8 @@ function judge(index: ClusterIndex, namespace: Entry, { entry, specPath, annotat
 
 function refusedLabel(namespace: Entry, key: string, allowed: string): Outcome {
   const message = `label ${key} is "${namespace.labels[key]}", so the API server refuses the Namespace`;
-  return fail(
-    RULES['pod-security'](message, `set the label to ${allowed}`),
-    place(namespace, 'metadata', 'labels', key),
-  );
+  const problem = RULES['pod-security'](message, `set the label to ${allowed}`);
+  return fail(problem, place(namespace, 'metadata', 'labels', key));
 }
 
 const hasPodWebhook = perIndex(({ cluster }) =>

@@ -26,9 +26,8 @@ export function reachable(evidence: Evidence, listener: Listener): Outcome {
   const { at } = hostSetting ?? setting;
   if (host === '*' && dialect?.hasGoMetrics) {
     const text = 'Go treats the host * as a DNS name';
-    return outcomeOf(
-      exits(process, at, text, 'use another host in the address, or leave the host out', bindingAll(listener)),
-    );
+    const fix = 'use another host in the address, or leave the host out';
+    return outcomeOf(exits(process, at, text, fix, bindingAll(listener)));
   }
   const binds = `container ${process.name} binds`;
   if (!isLoopback(host)) return unknown(`${binds} ${showPlaceholders(host)}, which may not be the pod's address`);

@@ -46,10 +46,8 @@ function rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: Mesh
   if (extension?.kind === 'Sidecar')
     return { doubt: `${extension.id} may redirect the request`, meshRole: 'fetches-metrics' };
   if (isSidecar && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
-    return {
-      doubt: "the scrape's client certificate may be meant for the sidecar or for the program",
-      meshRole: 'ends-tls',
-    };
+    const doubt = "the scrape's client certificate may be meant for the sidecar or for the program";
+    return { doubt, meshRole: 'ends-tls' };
   }
   const ruling = applyPolicies(scrape, target, to, from);
   return extension ? { ...ruling, doubt: `${extension.id} is not evaluated` } : ruling;

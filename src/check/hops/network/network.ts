@@ -71,10 +71,8 @@ function blocked({ index, collector }: ScrapeContext, { route: { workload }, por
   const field = direction.toLowerCase();
   if (effect === 'deny') {
     const message = `this policy denies traffic from ${from} to port ${port} of ${to}`;
-    const problem = RULES['network-policy-blocks'](
-      message,
-      'narrow the deny rule, because no allow rule can override it',
-    );
+    const fix = 'narrow the deny rule, because no allow rule can override it';
+    const problem = RULES['network-policy-blocks'](message, fix);
     return fail(problem, place(entry, 'spec', `${field}Deny`));
   }
   const [isolated, lack, peers] =

@@ -36,10 +36,7 @@ export function select(scrape: ScrapeContext): Outcome {
   if (watched.status !== 'pass') return watched;
   const selected = isSelected ? PASS : dependsOnNamespace(job, collector);
   const outcome = needs
-    ? unknown(
-        `${collector.id} reads a ${job.kind.kind} only with ${needs}`,
-        `check that the collector is configured with ${needs}`,
-      )
+    ? unknown(`${collector.id} reads a ${job.kind.kind} only with ${needs}`, "check the collector's configuration")
     : selected;
   return wrongPreset(job, collector) ?? assuming(outcome, assumptionsOn(job, collector));
 }
@@ -49,11 +46,8 @@ function wrongPreset(job: InputJob, collector: KnownCollector): Outcome | undefi
   const { id, lookalike } = collector;
   if (lookalike) {
     const message = `the ${nounOf(job.kind.id)} is meant for ${id}, but the input has ${lookalike.id} instead`;
-    const problem = RULES['collector-not-found'](
-      message,
-      `give the preset the release and namespace of ${lookalike.id}`,
-    );
-    return suspect(problem, labelsPlace(job));
+    const fix = `give the preset the release and namespace of ${lookalike.id}`;
+    return suspect(RULES['collector-not-found'](message, fix), labelsPlace(job));
   }
   const managed = managedPresetOf(collector);
   if (!managed) return undefined;
@@ -78,10 +72,8 @@ function assumptionsOn(job: InputJob, { id, entry, isCustom, reads, settings }: 
 function dependsOnNamespace({ kind, source }: InputJob, { id, reads }: KnownCollector): Outcome {
   const namespaces = reads[kind.id]?.namespaces;
   if (!source.namespace || !namespaces) {
-    return unknown(
-      `whether ${id} selects the ${nounOf(kind.id)} depends on the namespace that the ${nounOf(kind.id)} is applied to`,
-      SETTLE.namespace,
-    );
+    const reason = `whether ${id} selects the ${nounOf(kind.id)} depends on the namespace that it is applied to`;
+    return unknown(reason, SETTLE.namespace);
   }
   const wanted = showRequirements(requirementsOf(namespaces));
   return unknown(`${id} needs namespace ${source.namespace} to have ${wanted}`, SETTLE.namespaceObject);

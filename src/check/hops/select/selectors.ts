@@ -52,11 +52,8 @@ export function whyLeftOut(
     const selector = { matchExpressions: [{ key: NAMESPACE_NAME, operator: 'In', values }] };
     const remedy = values.every(Boolean) && settingSelector(collector, fields.namespaces, selector);
     const text = `${id} has no ${fields.namespaces}, so it selects ${noun}s in ${account.namespace} only`;
-    return {
-      text,
-      fix: `set ${fields.namespaces} on the collector, or move the ${noun} to the collector's namespace`,
-      remedy,
-    };
+    const fix = `set ${fields.namespaces} on the collector, or move the ${noun} to the collector's namespace`;
+    return { text, fix, remedy };
   }
   const missing = unmetBy(cluster.namespaceLabels(namespace).labels, namespaces);
   const wanted = showRequirements(missing);

@@ -198,11 +198,8 @@ export function holdsCertificate(stores: Stores, store: Store, reference: Refere
   const { path, key, pairedKey } = reference;
   const invalid = (text: string) => {
     const message = `${showPath(path)} in ${store.id} ${text}, so the operator drops the whole monitor`;
-    return RULES['invalid-certificate'](
-      message,
-      'store the right PEM data under that key, or name another key',
-      remedy,
-    );
+    const fix = 'store the right PEM data under that key, or name another key';
+    return RULES['invalid-certificate'](message, fix, remedy);
   };
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);

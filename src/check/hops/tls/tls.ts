@@ -132,10 +132,8 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
     return unknown(reason, SETTLE.complete);
   }
   const fix = `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`;
-  const message = showDistrust(
-    'a self-signed certificate that it generates at start-up',
-    ca ? 'only the configured CA' : PUBLIC_CAS,
-  );
+  const trusts = ca ? 'only the configured CA' : PUBLIC_CAS;
+  const message = showDistrust('a self-signed certificate that it generates at start-up', trusts);
   return untrusted(scrape, 'tls', message, fix, servingMounted(scrape, listener));
 }
 
