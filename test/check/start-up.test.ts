@@ -64,7 +64,7 @@ test.each([
     [component, readOnly, more('--cert-dir=/certs')],
     /cannot write its self-signed certificate/,
   ],
-  ['the host *', [more('--metrics-bind-address=*:8443')], /looks the host/],
+  ['the host *', [more('--metrics-bind-address=*:8443')], /treats the host \* as a DNS name/],
 ])('exits: %s', (_, changes, message) => {
   const { findings } = check(...changes);
   expect(findings).toMatchObject([

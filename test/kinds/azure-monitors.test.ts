@@ -71,7 +71,7 @@ test('a named collector that does not read it is an error, which says what that 
     {
       rule: 'monitor-not-selected',
       severity: 'error',
-      fix: 'ask for this scrape with a ServiceMonitor of monitoring.coreos.com',
+      fix: 'describe this scrape with a ServiceMonitor of monitoring.coreos.com instead',
     },
   ]);
   expect(verdicts(report)).toEqual(['down']);

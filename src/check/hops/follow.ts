@@ -29,7 +29,7 @@ import { versionGap } from './versions';
 export interface FollowedTarget {
   readonly target: Target;
   readonly listener?: Listener;
-  /** The hops from `relabel` on, as far as the target got. */
+  /** The hops from `relabel` on, up to the first that failed. */
   readonly steps: readonly Step[];
 }
 
@@ -63,15 +63,10 @@ const hasProblem = ({ steps }: { readonly steps: readonly Step[] }) => steps.som
 
 export function follow(scrape: ScrapeContext): Followed {
   const followed = isListed(scrape.job.discovery.via) ? followList(scrape) : followHops(scrape);
-  if (!hasProblem(followed) && !followed.targets.some(hasProblem) && !followed.addresses.some(hasProblem))
-    return followed;
+  if (!hasProblem(followed) && !allTargetsOf(followed).some(hasProblem)) return followed;
+  const judge = (one: Outcome) => unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, one, undefined, []));
   // The targets of one prober share their outcomes.
-  const doubted = rejudged(
-    followed,
-    memoized((outcome: Outcome) =>
-      unlessDoubted(followed.scrape, unlessUnseen(followed.scrape, outcome, undefined, [])),
-    ),
-  );
+  const doubted = rejudged(followed, memoized(judge));
   return { ...doubted, targets: namingOldPods(scrape.index, doubted.targets) };
 }
 
@@ -123,7 +118,7 @@ function followList(written: ScrapeContext): Followed {
   return { ...stop, ...followListed(scrape, kept, (dialling, target) => followTarget(dialling, target, [])) };
 }
 
-/** `steps` are those that the target has taken. No hop can follow a route to a host that is no pod. */
+/** Appends the remaining hops to `steps`. They apply only to a route that ends at a pod. */
 function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): FollowedTarget {
   const workloads = [(target as PodTarget).route.workload];
   const passes: Passes = (hop, found) => {
@@ -133,11 +128,8 @@ function followTarget(scrape: ScrapeContext, target: Target, steps: Step[]): Fol
     steps.push([hop, gap ? assuming(gap, outcome.assumptions ?? []) : outcome]);
     return !!gap || outcome.status !== 'fail';
   };
-  return {
-    target,
-    listener: leadsToPod(target.route) ? hopsToPod(scrape, target as PodTarget, passes) : undefined,
-    steps,
-  };
+  const listener = leadsToPod(target.route) ? hopsToPod(scrape, target as PodTarget, passes) : undefined;
+  return { target, listener, steps };
 }
 
 function hopsToPod(scrape: ScrapeContext, target: PodTarget, passes: Passes): Listener | undefined {
@@ -171,12 +163,9 @@ export function inDoubt(followed: Followed, doubt: Outcome): Followed {
   return { ...soft, steps: [['accept', doubt], ...soft.steps] };
 }
 
-/** The same scrape, with another outcome for each of its steps and of its targets' steps. */
+/** Applies `judge` to the outcome of every step of the scrape and of its targets. */
 export function rejudged(followed: Followed, judge: (outcome: Outcome) => Outcome): Followed {
   const targets = followed.targets.map((target) => withOutcomes(target, judge));
-  return {
-    ...withOutcomes(followed, judge),
-    targets,
-    addresses: followed.addresses.map((one) => withOutcomes(one, judge)),
-  };
+  const addresses = followed.addresses.map((address) => withOutcomes(address, judge));
+  return { ...withOutcomes(followed, judge), targets, addresses };
 }

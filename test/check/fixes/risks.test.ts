@@ -64,12 +64,12 @@ test.each([
 });
 
 test.each([
-  ['opening a server with an API', onLoopback('pushgateway'), /may have more than metrics/],
-  ['opening an exporter that probes other hosts', onLoopback('blackbox-exporter'), /may have more than metrics/],
+  ['opening a server with an API', onLoopback('pushgateway'), /may serve more than metrics/],
+  ['opening an exporter that probes other hosts', onLoopback('blackbox-exporter'), /may serve more than metrics/],
   [
     'opening a server beside another container',
     all(loopback, (s) => s.pod.containers.push({ name: 'gate' })),
-    /container gate may be meant to guard it/,
+    /container gate may be meant to guard the port/,
   ],
   [
     'opening a host port',

@@ -54,7 +54,7 @@ test.each([
   [
     'a health port with a similar name',
     onPods('status', 'cstatus', 'status-tls'),
-    'set port to whichever of cstatus, status-tls serves the metrics; if none does, declare the port of the metrics in Deployment/shop/cart, under the name status',
+    'set port to whichever of cstatus, status-tls serves the metrics; if none does, declare the metrics port in Deployment/shop/cart, under the name status',
   ],
   [
     'a health port, beside a metrics port that another endpoint scrapes',

@@ -50,7 +50,7 @@ test('a change that would bring down a working target is not offered, and the se
   const [{ fix, patches }] = check(neighbour).findings;
   expect(patches).toEqual([]);
   expect(fix).toBe(
-    'lead the endpoint to port 8443 of the pods, or remove it if another endpoint goes there; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give them a monitor of their own',
+    'point the endpoint at port 8443 of the pods, or remove the endpoint if another already scrapes that port; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give them a monitor of their own',
   );
 });
 

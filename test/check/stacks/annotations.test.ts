@@ -60,7 +60,7 @@ testRule('wrong-port', {
 test("for an unknown program, the Service's own port is a warning that gives the right one", () => {
   const { findings } = check(unknownApp, without('monitor'), collectors(CHART), annotatedService({ port: '443' }));
   expect(findings).toMatchObject([
-    { rule: 'port-in-doubt', object: 'Service/shop/cart-metrics', fix: "set it to 8443, the pods' port" },
+    { rule: 'port-in-doubt', object: 'Service/shop/cart-metrics', fix: "use the pods' port, which is 8443" },
   ]);
 });
 

@@ -20,7 +20,7 @@ test.each([
 ])('a kind that nobody reads is down, and the fix names %s (%#)', (wanted, changes) => {
   const report = check(...changes);
   expect(report.findings).toMatchObject([
-    { rule: 'monitor-not-selected', severity: 'error', fix: `ask for this scrape with ${wanted}` },
+    { rule: 'monitor-not-selected', severity: 'error', fix: `describe this scrape with ${wanted} instead` },
   ]);
 });
 

@@ -54,13 +54,17 @@ export function accept(scrape: ScrapeContext): Outcome {
 const SAFE_TIMEOUT = 100;
 
 function leavesTime(scrape: ScrapeContext): Outcome {
-  // A timeout of 0 stands for the default.
+  // A timeout of 0 means the default.
   const timeout = timingOf(scrape).__scrape_timeout__;
   if ((parseDuration(timeout) || SAFE_TIMEOUT) >= SAFE_TIMEOUT) return PASS;
-  return unknown(`the scrape times out after ${timeout}, which may be too soon`, 'raise the timeout and the interval');
+  const reason = `the scrape times out after ${timeout}, which may be too short for the target to answer`;
+  return unknown(reason, 'raise the timeout and the interval');
 }
 
-/** The fault, in any object, that keeps a collector from scraping anything at all. */
+/**
+ * A fault in any object that stops all the scrapes of a collector. A Prometheus that is already running keeps its last
+ * good configuration, so there the older scrapes go on and no change takes effect.
+ */
 const stoppageOf = perIndex((index) => {
   const find = (collector: KnownCollector) =>
     worst([...ownFaults(index, collector), ...ruleFaults(index, collector), ...jobFaults(index, collector)]);
@@ -80,7 +84,7 @@ const riskyIdsOf = perIndex((index) => {
   return new Set(jobs.map(({ source }) => source.id));
 });
 
-/** Whether the jobs of the object with this id could stop some collector that takes them. */
+/** Whether the jobs of the object with this id could stop a collector that selects them. */
 export function mayStopCollector(index: ClusterIndex, id: string): boolean {
   return riskyIdsOf(index).has(id);
 }
@@ -92,7 +96,7 @@ const longRulesOf = perIndex(({ cluster }) =>
 );
 
 function ruleFaults(index: ClusterIndex, collector: KnownCollector): Outcome[] {
-  const text = `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, too many for a key of a ConfigMap`;
+  const text = `the namespace and name have more than ${MAX_RULE_NAMESPACE_AND_NAME} characters together, which is too many for a ConfigMap key`;
   const problem = problemOfFlaw('reconciliation-fails', text, 'give the PrometheusRule a shorter name');
   return longRulesOf(index).map((entry) =>
     ifTaken(index.collectors.selectsRule(collector, entry), fail(problem, place(entry, 'metadata', 'name'))),
@@ -110,9 +114,10 @@ function* jobFaults(index: ClusterIndex, collector: KnownCollector): Generator<O
       return ifTaken(both(isSelected, isTaken), loaded.whole);
     };
     const { operatorVersion, hasAllocator } = settings;
-    // The selectors of an allocator that is not followed are not known.
+    // If we cannot tell what an allocator is configured to read, it may never load this job.
     const isInDoubt = hasAllocator && (collector.installation?.idleReason ?? collector.reads[job.kind.id]?.needs);
     const stoppage = stoppageUnder(operatorVersion);
+    // Operators before 0.88 accept some monitors that Prometheus then refuses, so an unknown version gets a warning.
     const possible = operatorVersion || stoppage.problem ? stoppage : softened(stoppageUnder(USUAL_OPERATOR));
     if (!possible.problem || operatorWatches(index, collector, job.source).status === 'fail') continue;
     yield isInDoubt ? softened(possible) : possible;
@@ -131,7 +136,7 @@ function* ownFaults({ stores }: ClusterIndex, { entry, installation }: KnownColl
   for (const list of installation.configLists) {
     if (isListOfMaps(stores.holding(list, entry.namespace)?.text(list.key))) continue;
     const text = `key ${list.key} of ${list.store} ${list.name}, which ${showInSpec(list.path)} names, is not a YAML list`;
-    const fix = 'put the entries there as a list, with no key above them';
+    const fix = 'write the entries as a top-level YAML list, with no key above them';
     yield fail(problemOfFlaw('reconciliation-fails', text, fix), place(entry, ...list.path));
   }
 }
@@ -142,7 +147,7 @@ function* missingObjects(stores: Stores, entry: Entry, installation: Installatio
   const { references, service, volumes } = installation;
   const lacks = (isSure: boolean, path: Path, absent: string, what = absent) => {
     const text = `${showInSpec(path)} names ${what}, which nothing in the input creates`;
-    const problem = problemOfFlaw('reconciliation-fails', text, 'create it, or correct the name');
+    const problem = problemOfFlaw('reconciliation-fails', text, 'create what is missing, or correct the name');
     return lacking(isSure, { ...problem, absent }, place(entry, ...path));
   };
   for (const { path, store: kind, name, key } of references) {
@@ -165,13 +170,13 @@ function showInSpec(path: Path): string {
   return showPath(path.slice(1));
 }
 
-/** A faulty object stops a collector only if the operator takes it for that collector. */
+/** A faulty object stops a collector only if the operator accepts it and selects it for that collector. */
 function ifTaken(isTaken: Maybe, { status, problem, at }: Outcome): Outcome {
   if (isTaken === false || !problem || !at) return PASS;
   return isTaken && status === 'fail' ? fail(problem, at) : suspect(problem, at);
 }
 
-/** Text that is absent, or a single word, may be a stand-in for the real value. */
+/** Text that is absent, or a single word, may be a placeholder for the real value. */
 function isListOfMaps(text = ''): boolean {
   if (!/\s/.test(text.trim())) return true;
   const list = attempt(() => parseYaml(text)[0] ?? []);

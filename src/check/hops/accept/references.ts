@@ -1,4 +1,4 @@
-/** Whether the Secrets and ConfigMaps that a job names hold what it needs, and whether its collector may read them. */
+/** Whether the Secrets and ConfigMaps that a job names contain what it needs, and its collector may read them. */
 
 import { showAccount } from '../../../cluster/cluster';
 import type { Place } from '../../../cluster/place';
@@ -34,7 +34,7 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const field = showPath(reference.path);
   const absent = (id: string, what = id): Problem => {
     const message = `${field} names ${what}, which nothing in the input creates`;
-    const fix = `create it in the ${nounOf(at.entry.kind)}'s namespace, or name one that is there`;
+    const fix = `create what is missing in the ${nounOf(at.entry.kind)}'s namespace, or correct the name`;
     return { ...RULES['reference-missing'](message, fix), absent: id };
   };
   const store = stores.holding(reference, namespace);
@@ -47,7 +47,8 @@ export function holdsValue(stores: Stores, reference: Reference, at: Place): Out
   const otherKey = correctingKey(store, reference, at);
   if (!store.has(key)) {
     const message = `${field} names key "${key}" of ${store.id}, which has ${store.keys.join(', ') || 'no keys'}`;
-    const problem = RULES['reference-missing'](message, 'name a key that it has, or add this one', otherKey);
+    const fix = `correct the key, or add it to the ${reference.store}`;
+    const problem = RULES['reference-missing'](message, fix, otherKey);
     return lacking(store.has(key) === false, problem, at);
   }
   const account = store.account && { namespace, name: store.account };
@@ -104,7 +105,7 @@ export function mayReadSecret(
     !readsAll &&
     grantingCollector(cluster, collector, at.entry, { purpose: store.toLowerCase(), rules: [rule], namespace });
   const message = `nothing in the input lets ${showAccount(account)} ${verbs.join(', ')} ${id}`;
-  const fix = `grant that with a Role and a RoleBinding in its namespace${readsAll ? ', on all the Secrets there' : ''}`;
+  const fix = `grant that with a Role and a RoleBinding in the ${store}'s namespace${readsAll ? `, for all the ${store}s there` : ''}`;
   const problem = RULES['secret-forbidden'](message, fix, remedy);
   if (isAllowed === undefined) return unknown(message);
   // If a preset's collector cannot read Secrets, a chart that ships the Secret should ship the Role too.
@@ -112,12 +113,12 @@ export function mayReadSecret(
   return (isShipped ? doubtedInPart : lacking)(cluster.isComplete, problem, at);
 }
 
-/** Passes a Secret that the collector can read, and says what it takes for the collector to see later values too. */
+/** Passes a Secret that the collector can read, and says what the collector needs in order to notice changes to it. */
 function staysFresh({ assumption, caching }: SecretAccess, namespace: string, secret: string, at: Place): Outcome {
   const home = namespace || "the monitor's namespace";
   if (!caching || caching.watched.includes(namespace)) return assuming(PASS, assumption ? [assumption(home)] : []);
   const fix = caching.fix(home);
   const message = `the target allocator reads ${secret} once, so it misses a value that is filled in or changed later`;
   if (caching.isSure && namespace) return flawed(RULES['secret-not-refreshed'](message, fix), at);
-  return assuming(PASS, [`the collector sees a new value of ${secret}; for that, ${fix}`]);
+  return assuming(PASS, [`the collector notices when ${secret} changes; to make sure, ${fix}`]);
 }

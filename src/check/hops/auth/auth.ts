@@ -49,7 +49,7 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener,
   }
   if (needsToken === false) return PASS;
 
-  const unsaid = `nothing says whether container ${process.name} needs credentials`;
+  const unsaid = `the input does not show whether container ${process.name} needs credentials`;
   if (sent.kind === 'none') {
     return needsToken
       ? noTokenSent(scrape, target, listener, sent.sends)
@@ -70,7 +70,7 @@ function tokenAuth(scrape: ScrapeContext, target: PodTarget, listener: Listener,
 function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listener, sends: string): Outcome {
   if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   if (listener.acceptsClientCertificates && clientTlsOf(scrape).certificate) {
-    return unknown('the scrape identifies itself with a client certificate');
+    return unknown('the scrape authenticates with a client certificate, whose rights are not checked');
   }
   const message = `container ${listener.process.name} needs a bearer token, but the scrape sends ${sends}`;
   const ownToken = mayNameFile(scrape) ? ', or set bearerTokenFile' : '';
@@ -80,12 +80,14 @@ function noTokenSent(scrape: ScrapeContext, target: PodTarget, listener: Listene
   return isDoubtful ? suspect(problem, endpointPlace(scrape), SETTLE.dialect) : fail(problem, endpointPlace(scrape));
 }
 
-/** A server checks these credentials itself, against a value that we do not read, so only a statement passes them. */
+/** The server compares these credentials with a value that we do not read, so only the user can confirm them. */
 function meetsDemand(scrape: ScrapeContext, { process, acceptsCredentials }: Listener, { kind, by }: Demand): Outcome {
   const { needs, isSent, fix } = demandsOn(scrape)[kind];
   const demand = `container ${process.name} needs ${needs}`;
   if (isSent)
-    return acceptsCredentials ? PASS : unconfirmed(`${demand}, and nothing shows that it accepts what is sent`);
+    return acceptsCredentials
+      ? PASS
+      : unconfirmed(`${demand}, and the input does not show whether the scrape sends the right credentials`);
   if (scrape.hasUnseenClass) return unknown(FROM_UNSEEN_CLASS, SETTLE.collector);
   const problem = RULES['no-credentials'](`${demand} (${by}), but the scrape sends none`, wayOutOf(scrape) || fix);
   return (kind === 'secret' ? suspect : fail)(problem, endpointPlace(scrape));
@@ -108,14 +110,14 @@ function demandsOn(scrape: ScrapeContext) {
       fix: `set ${fieldName(endpoint, 'tls.certificate')} and ${fieldName(endpoint, 'tls.key')}`,
     },
     secret: {
-      needs: 'a token or key of its own',
+      needs: 'its own token or API key',
       isSent: !!(credentials ?? endpoint.params),
-      fix: 'send it, in the way that the program asks for',
+      fix: 'send the token or key in the header or parameter that the program expects',
     },
   };
 }
 
-/** A kind of job that cannot send credentials brings its own advice. */
+/** A kind of job that cannot send credentials has its own advice. */
 function wayOutOf({ job: { kind } }: ScrapeContext) {
   return kind.isAnonymous && kind.waysOut?.credentials;
 }

@@ -7,15 +7,14 @@ import { TOKEN_DIR } from '../../../kube/well-known';
 import { rulesToWatch, WATCHED, type WatchedResource } from '../../../prometheus/discovery';
 import { isListed } from '../../../prometheus/job';
 import { isOlder } from '../../../prometheus/values';
-import { memoized } from '../../../util/collections';
+import { memoized, unique } from '../../../util/collections';
 import { showPath } from '../../../util/path';
-import { asWarning, fail, flawed, type Outcome, PASS, SETTLE, unknown, worst } from '../../results/outcome';
+import { asWarning, fail, flawed, type Outcome, PASS, SETTLE, suspect, unknown, worst } from '../../results/outcome';
 import { perIndex } from '../../scrape/cluster-index';
 import type { KnownCollector } from '../../scrape/collectors';
 import { grantingCollector, notGranted } from '../../scrape/grants';
 import { attachesNodes, discoveryRoleOf, type ScrapeContext } from '../../scrape/scrape-context';
 import { cutsOffApiServer, policiesOf } from '../network/policies';
-import { mayFindMonitor } from './allocator';
 import { RULES } from './rules';
 
 const INGRESSES = [{ group: 'networking.k8s.io', resource: 'ingresses' }];
@@ -28,7 +27,7 @@ export function discover(scrape: ScrapeContext): Outcome {
   if (isList && !job.discovery.selector) {
     return worst([(collector && missingAccount(index.cluster, collector)) ?? PASS, mayFindMonitor(scrape)]);
   }
-  if (!collector) return unknown('no collector is known, so neither are its rights', SETTLE.collector);
+  if (!collector) return unknown('no collector is known, so its RBAC rights cannot be checked', SETTLE.collector);
   const obstacle = tokenObstacle(index.cluster, collector);
   if (obstacle) return obstacle;
 
@@ -65,18 +64,20 @@ function tokenObstacle(cluster: Cluster, collector: KnownCollector): Outcome | u
   const { id, entry, installation } = collector;
   if (!entry || !installation) return undefined;
   const { hasOwnApiServer, tokenOffPath, changesPods, mountPaths } = installation;
-  if (hasOwnApiServer) return unknown(`${id} discovers through an API server of its own choosing`);
+  if (hasOwnApiServer)
+    return unknown(`${id} is configured with its own API server connection, so its rights cannot be checked`);
   const missing = missingAccount(cluster, collector);
   if (missing) return missing;
   if (tokenOffPath) {
-    if (changesPods) return unknown(`${id} has no token unless one of its own mounts supplies it`);
+    if (changesPods)
+      return unknown(`${id} has no ServiceAccount token unless one of its volume mounts supplies the token`);
     const at = place(entry, ...tokenOffPath);
     const message = 'automountServiceAccountToken is false, so the collector cannot reach the API server';
     const remedy = setField(showPath(tokenOffPath.slice(1)), at, true);
-    return fail(RULES['collector-token-missing'](message, 'have the token mounted', remedy), at);
+    return fail(RULES['collector-token-missing'](message, 'set automountServiceAccountToken: true', remedy), at);
   }
   const hasOwnToken = mountPaths.some((path) => path.replace(/\/$/, '') === TOKEN_DIR);
-  return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not take`) : undefined;
+  return hasOwnToken ? unknown(`${id} mounts a token of its own, which the API server may not accept`) : undefined;
 }
 
 function missingAccount(cluster: Cluster, collector: KnownCollector): Outcome | undefined {
@@ -89,8 +90,8 @@ function missingAccount(cluster: Cluster, collector: KnownCollector): Outcome | 
 }
 
 /**
- * The namespaces in which the collector needs rights, where undefined stands for all. Each is watched apart from the
- * others, so a missing right does no harm in a namespace with no target.
+ * The namespaces in which the collector needs rights, where undefined means all. Each namespace is watched
+ * separately, so a missing right does no harm in a namespace with no target.
  */
 function namespacesToWatch({ job, reach: { namespaces }, routes }: ScrapeContext): readonly (string | undefined)[] {
   if (!namespaces) return [undefined];
@@ -116,8 +117,8 @@ function mayWatch(
     // An informer whose watch is refused keeps what it listed, and lists again after a pause.
     const unwatched = watched.filter((one) => may('watch', one) === false);
     if (!unwatched.length) return PASS;
-    const message = `${showAccount(account)} may list ${show(unwatched)}, but nothing in the input lets it watch them, so it sees changes only when it lists again`;
-    return flawed(RULES['watch-forbidden'](message, 'add the verb watch'), at);
+    const message = `${showAccount(account)} may list ${show(unwatched)}, but nothing in the input lets it watch them, so the collector finds new targets late`;
+    return flawed(RULES['watch-forbidden'](message, "add the verb watch to the collector's role"), at);
   }
   const [where, binding] =
     namespace === undefined
@@ -132,4 +133,31 @@ function mayWatch(
   // From 3.10 on, Prometheus has a client-go that fills its cache from a watch alone, if the API server allows that.
   const mayStream = !isOlder(collector.settings.version, 3, 10) && unlisted.every((one) => may('watch', one));
   return mayStream ? asWarning(outcome) : outcome;
+}
+
+/**
+ * A target allocator has no operator, so it needs the right to list monitors itself. It skips a kind that it may not
+ * list, and exits if it may not list and watch Namespaces:
+ * open-telemetry/opentelemetry-operator, cmd/otel-allocator/internal/watcher/promOperator.go.
+ *
+ * What it needs differs between its releases, so a missing right is only a warning.
+ */
+function mayFindMonitor({ index: { cluster }, job, collector }: ScrapeContext): Outcome {
+  const scope = collector?.installation?.listsMonitors;
+  if (!scope || !collector.entry || collector.rights.discovers === true) return PASS;
+  const account = apiAccountOf(collector);
+  const namespace = scope === 'everywhere' ? undefined : job.source.namespace;
+  const ofMonitors = [{ verb: 'list', group: job.kind.group, resource: job.kind.plural, namespace }];
+  const ofNamespaces = ['list', 'watch'].map((verb) => ({ verb, group: '', resource: 'namespaces' }));
+  const missing = [...ofMonitors, ...(scope === 'everywhere' ? ofNamespaces : [])].filter(
+    (request) => !cluster.rbac.allows(account, request),
+  );
+  if (!missing.length) return PASS;
+
+  const resources = unique(missing.map(({ resource }) => resource)).join(' and ');
+  const where = namespace === undefined ? 'across the cluster' : `in ${namespace || "the monitor's namespace"}`;
+  const message = `nothing in the input lets ${showAccount(account)} list and watch ${resources} ${where}, which the target allocator needs to find the monitor`;
+  if (!cluster.isComplete) return unknown(message, SETTLE.complete);
+  const fix = `grant that with a ${namespace === undefined ? 'ClusterRole and a ClusterRoleBinding' : 'Role and a RoleBinding'}`;
+  return suspect(RULES['discovery-forbidden'](message, fix), place(collector.entry, 'spec', 'targetAllocator'));
 }

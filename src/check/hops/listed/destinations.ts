@@ -1,4 +1,4 @@
-/** Where each target of a job that lists them leads: through relabeling and DNS, to a Service's pods or out of the cluster. */
+/** Follows each listed target through relabeling and DNS, to a Service's pods or out of the cluster. */
 
 import { isHeadless, routesAt, servicePortOf } from '../../../cluster/dns';
 import { endpointPlace } from '../../../cluster/jobs';
@@ -10,7 +10,7 @@ import type { ListedTarget } from '../../../kinds/interfaces/scrape-kind';
 import { isEveryInterface, isIpAddress, isLoopback, isTcp } from '../../../kube/address';
 import { cached, gather, unique } from '../../../util/collections';
 import { isKnown, showPlaceholders, variableInField } from '../../../util/placeholder';
-import { fail, type Outcome, PASS, SETTLE, type Step, suspect, unknown, worst } from '../../results/outcome';
+import { fail, hasFailed, type Outcome, PASS, SETTLE, type Step, suspect, unknown, worst } from '../../results/outcome';
 import { setAddress } from '../../scrape/endpoint';
 import { type DiallingScrape, isReadByVmagent, type ScrapeContext } from '../../scrape/scrape-context';
 import { type AnyTarget, listedLabels } from '../../scrape/target';
@@ -23,7 +23,7 @@ import { listedIn } from './list';
 import { resolve } from './names';
 import { RULES } from './rules';
 
-/** What a host and port lead to. All the targets that have them share it, as those of one prober do. */
+/** What a host and port lead to. Targets with the same address share it, such as those of one prober. */
 export interface Destination {
   readonly scrape: DiallingScrape;
   /** The hops `match` and `port`. */
@@ -38,7 +38,7 @@ export interface Destination {
 /** A listed target that relabeling keeps, or may keep. */
 export interface Listed {
   readonly target: AnyTarget;
-  /** What relabeling leaves open. */
+  /** The outcome of relabeling this target. */
   readonly outcome: Outcome;
   readonly mayBeDropped: boolean;
   readonly destination: Destination;
@@ -73,15 +73,10 @@ function locate(scrape: ScrapeContext, listed: ListedTarget & { at: Place }, kno
   if (isReadByVmagent(scrape)) splitUrl(labels);
   const { address, host, port = 0 } = urlOf(labels);
   const isOwn = written === endpoint.prober || written === listed.address;
-  const field = written === endpoint.prober ? 'prober' : 'targetRules';
-  const at = isOwn && field !== 'prober' ? listed.at : endpointPlace(scrape, field);
-  const dialled = {
-    address,
-    host: host.replace(/^\[(.*)\]$/, '$1'),
-    port,
-    at,
-    isEditable: isOwn && written === address,
-  };
+  const isProber = written === endpoint.prober;
+  const at = isOwn && !isProber ? listed.at : endpointPlace(scrape, isProber ? 'prober' : 'targetRules');
+  const isEditable = isOwn && written === address;
+  const dialled = { address, host: host.replace(/^\[(.*)\]$/, '$1'), port, at, isEditable };
   const dialling = { ...scrape, dialled };
 
   const unusable = unusableAddress(dialling);
@@ -100,7 +95,7 @@ function locate(scrape: ScrapeContext, listed: ListedTarget & { at: Place }, kno
   };
 }
 
-/** vmagent takes a whole URL as an address: docs.victoriametrics.com/scrape_config_examples. */
+/** vmagent accepts a whole URL as an address: docs.victoriametrics.com/scrape_config_examples. */
 function splitUrl(labels: Map<string, string>): void {
   const [, scheme, address, path, query] =
     /^(?:(https?):\/\/)?(?:[^/@]*@)?([^/]*)(\/[^?]*)?(?:\?(.*))?$/s.exec(labels.get('__address__') ?? '') ?? [];
@@ -111,22 +106,20 @@ function splitUrl(labels: Map<string, string>): void {
 
 function unusableAddress({ dialled: { address, host, port, at } }: DiallingScrape): Outcome | undefined {
   const variable = variableInField(address);
-  if (variable) {
-    return unknown(`the address has ${variable}, which is not filled in`, SETTLE.variables);
-  }
+  if (variable) return unknown(`the address has ${variable}, which is not filled in`, SETTLE.variables);
   if (!isKnown(address)) return unknown(`relabeling sends the scrape to ${showPlaceholders(address)}`);
   const isHost = address.startsWith('[') ? isIpAddress(host.replace(/%.*/, '')) : /^[\p{L}\p{N}_.-]*$/u.test(host);
   if (address && port && isHost) return undefined;
   const choices = address.includes('/')
-    ? 'give only the host and the port there, and the scheme and the path in their own fields'
+    ? 'write only host:port in the address, and put the scheme and the path in their own fields'
     : 'write host:port, with an IPv6 address in brackets';
-  return fail(RULES['address-invalid'](`"${address}" is no host and port, so it cannot be scraped`, choices), at);
+  return fail(RULES['address-invalid'](`"${address}" is not a valid host:port, so it cannot be scraped`, choices), at);
 }
 
 function destinationOf(scrape: DiallingScrape): Destination {
   const { host, port, address, at } = scrape.dialled;
   if (isLoopback(host) || isEveryInterface(host)) {
-    return { scrape, routes: [], steps: [['match', unknown(`${address} is in the collector's own pod`)]] };
+    return { scrape, routes: [], steps: [['match', unknown(`${address} leads to the collector's own pod`)]] };
   }
   const { outcome, service, pod } = resolve(scrape);
   const named: Step = ['match', outcome];
@@ -160,14 +153,9 @@ function throughService(scrape: DiallingScrape, service: ServiceEntry, routes: P
     reach: { namespaces: [service.namespace], services: [service], workloads, isUnplaced, routes: [routes] },
     routes,
   };
-  const matched = match(asMonitor);
-  const reached = matched.status !== 'fail' && workloads.length > 0 && portHop(asMonitor);
-  return reached
-    ? [
-        ['match', matched],
-        ['port', reached],
-      ]
-    : [['match', matched]];
+  const matched: Step = ['match', match(asMonitor)];
+  const reached = !hasFailed([matched]) && workloads.length > 0 && portHop(asMonitor);
+  return reached ? [matched, ['port', reached]] : [matched];
 }
 
 function noSuchPort(scrape: DiallingScrape, service: ServiceEntry): Outcome {
@@ -180,7 +168,7 @@ function noSuchPort(scrape: DiallingScrape, service: ServiceEntry): Outcome {
   const asked =
     address === host ? `${address} has no port, so it goes to port ${port}` : `${address} goes to port ${port}`;
   const message = `${asked}, but ${service.id} has ${numbers || 'no TCP port'}${leading.length ? `; ${port} is the port of its pods` : ''}`;
-  const choices = `write a port of the Service in the address, or give the Service a port ${port}`;
+  const choices = `use one of the Service's ports in the address, or give the Service a port ${port}`;
   // The Service's only port may well be for something else, unless the pods' port or the program shows otherwise.
   const isPlain = leading.length > 0 || address === host || scrape.job.discovery.via === 'probes';
   const remedy = !!meant && isPlain && setAddress(scrape, { port: meant });

@@ -15,7 +15,7 @@ import type { ScrapeContext } from '../../scrape/scrape-context';
 import { UNPLACED } from '../match/match';
 import { RULES } from '../match/rules';
 
-/** All Ingresses send the scrape to the same prober, so one target stands for them. */
+/** All Ingresses send the scrape to the same prober, so one target represents them all. */
 const ANY_INGRESS = { address: SOME_NAME, labels: { namespace: SOME_NAME, ingress: SOME_NAME } };
 
 export function listedIn(scrape: ScrapeContext): (ListedTarget & { at: Place })[] {
@@ -42,10 +42,8 @@ const ingressesOf = perIndex(
 
 function selectsIngress({ index, job, reach: { namespaces } }: ScrapeContext): Outcome {
   const ingresses = ingressesOf(index);
-  const isIn = (some?: readonly string[]) =>
-    (some?.map((one) => ingresses.in(one)) ?? [ingresses.all]).some(
-      (scope) => matching(scope, job.requirements).length,
-    );
+  const scopesOf = (some?: readonly string[]) => some?.map((one) => ingresses.in(one)) ?? [ingresses.all];
+  const isIn = (some?: readonly string[]) => scopesOf(some).some((scope) => matching(scope, job.requirements).length);
   if (isIn(namespaces)) return PASS;
   // Many dumps of a cluster leave Ingresses out.
   if (!ingresses.all.items.length)
@@ -53,6 +51,6 @@ function selectsIngress({ index, job, reach: { namespaces } }: ScrapeContext): O
   if (isIn(namespaces?.includes('') ? undefined : [''])) return UNPLACED;
   const where = namespaces?.map((one) => one || 'its own namespace').join(', ') ?? 'any namespace';
   const message = `selector ${showRequirements(job.requirements)} matches no Ingress in ${where}`;
-  const problem = RULES['selector-mismatch'](message, 'correct the selector, or its namespaceSelector');
+  const problem = RULES['selector-mismatch'](message, 'correct the selector or the namespaceSelector');
   return doubtedInPart(index.cluster.isComplete, problem, jobPlace(job, 'selector'));
 }

@@ -35,6 +35,7 @@ import {
   unseen,
   worst,
 } from '../../results/outcome';
+import type { ClusterIndex } from '../../scrape/cluster-index';
 import type { PodTarget } from '../../scrape/target';
 import { issuance } from '../tls/certificates';
 import type { Evidence } from './evidence';
@@ -47,21 +48,22 @@ import { RULES } from './rules';
  * If the input is only a part of a cluster, an absent object is assumed to exist. Charts leave their Secrets to jobs
  * and admins, and a pod that cannot start does not go unnoticed the way a failed scrape does.
  */
-export function podStarts(stores: Stores, workload: Workload, server?: Container): Outcome {
+export function podStarts(index: ClusterIndex, workload: Workload, server?: Container): Outcome {
+  const { cluster, stores } = index;
   const { initContainers = [] } = workload.spec;
   const all = allContainers(workload.spec);
   // A container that lacks a variable does not hold up the others, and pods that are not ready are scraped too.
   const needed = server ? [server, ...initContainers] : all;
   const outcome = worst([
-    hasAccount(stores.cluster, workload),
-    ...(isAdmitted(workload) ? [] : admission(stores.cluster, workload)),
+    hasAccount(cluster, workload),
+    ...(isAdmitted(workload) ? [] : [...hasClasses(cluster, workload), meetsPodSecurity(index, workload)]),
     ...hasVolumes(stores, workload, all),
     ...gather(needed, (container) => hasVariables(stores, workload, container)),
   ]);
-  return outcome.status === 'fail' && hasStarted(stores.cluster, workload) ? { ...outcome, status: 'pass' } : outcome;
+  return outcome.status === 'fail' && hasStarted(cluster, workload) ? { ...outcome, status: 'pass' } : outcome;
 }
 
-/** In a live cluster, a pod goes on running when what it needed to start is deleted. A template's pods speak for it. */
+/** In a live cluster, a pod keeps running if what it needed to start is deleted. A template is judged by its pods. */
 function hasStarted(cluster: Cluster, workload: Workload): boolean {
   const { entry, livePod, namespace } = workload;
   if (!entry.origin.isLive || !isAdmitted(workload)) return false;
@@ -71,7 +73,7 @@ function hasStarted(cluster: Cluster, workload: Workload): boolean {
 /** Fails the scrape, because a pod cannot start without an object or key that does not exist. */
 export function podLacks(absent: string, at: Place, needs = absent): Outcome {
   const message = `the pod needs ${needs}, which nothing in the input creates`;
-  return fail({ ...RULES['pod-cannot-start'](message, 'create it, or correct the name'), absent }, at);
+  return fail({ ...RULES['pod-cannot-start'](message, 'create what is missing, or correct the name'), absent }, at);
 }
 
 /** In a live cluster, an object that could not be read is assumed to exist only for pods that are there already. */
@@ -89,8 +91,8 @@ function hasAccount(cluster: Cluster, workload: Workload): Outcome {
 
 const BUILT_IN_PRIORITIES = ['system-cluster-critical', 'system-node-critical'];
 
-/** What the API server asks of a new pod, beyond its account. */
-function admission(cluster: Cluster, workload: Workload): Outcome[] {
+/** The API server refuses a new pod that names a PriorityClass or RuntimeClass which does not exist. */
+function hasClasses(cluster: Cluster, workload: Workload): Outcome[] {
   const has = (kind: 'PriorityClass' | 'RuntimeClass', field: 'priorityClassName' | 'runtimeClassName') => {
     const name = workload.spec[field];
     if (!name || cluster.get(kind, '', name)) return PASS;
@@ -98,11 +100,7 @@ function admission(cluster: Cluster, workload: Workload): Outcome[] {
     const id = objectId(kind, '', name);
     return cluster.holdsAll([kind]) ? podLacks(id, podPlace(workload, field)) : mayExist(cluster, workload, id);
   };
-  return [
-    has('PriorityClass', 'priorityClassName'),
-    has('RuntimeClass', 'runtimeClassName'),
-    meetsPodSecurity(cluster, workload),
-  ];
+  return [has('PriorityClass', 'priorityClassName'), has('RuntimeClass', 'runtimeClassName')];
 }
 
 /** The kubelet sets up only the volumes that some container mounts. */
@@ -157,7 +155,7 @@ export function podRuns({ livePod, containers }: Workload, servers: readonly Con
   return (isSure ? fail : suspect)(problem, place(livePod, 'status'));
 }
 
-/** What a pod's status says of the cause of a halt, and the command that tells more. */
+/** What a pod's status says of the cause of a halt, and the kubectl command that shows more. */
 function behind({ namespace, name, body: { status = {} } }: LivePod, { container }: Halt) {
   const { containerStatuses = [], initContainerStatuses = [], conditions = [] } = status;
   const { state, lastState } =
@@ -166,7 +164,7 @@ function behind({ namespace, name, body: { status = {} } }: LivePod, { container
   const pod = [name, ...(namespace ? ['-n', namespace] : [])].map(quoted).join(' ');
   if (container && exit?.exitCode !== undefined) {
     const fix = `find the cause with: kubectl logs ${pod} -c ${quoted(container)}${state?.terminated ? '' : ' --previous'}`;
-    return { cause: `, and it last ended with status ${exit.exitCode}${exit.reason ? ` (${exit.reason})` : ''}`, fix };
+    return { cause: `, and it last exited with status ${exit.exitCode}${exit.reason ? ` (${exit.reason})` : ''}`, fix };
   }
   const unscheduled = conditions.find(({ type, reason }) => type === 'PodScheduled' && reason);
   const cause = unscheduled ? `, and the scheduler says: ${unscheduled.message ?? unscheduled.reason}` : '';
@@ -177,7 +175,7 @@ function behind({ namespace, name, body: { status = {} } }: LivePod, { container
 export function finishedContainer({ route, port }: PodTarget): Outcome {
   const { workload, container } = route;
   if (!container || !hasFinished(route) || podDeclares(workload, port) || (route.port ?? port) !== port) return PASS;
-  const message = `init container ${container.name ?? ''} is a target too, on port ${port}, though it has finished by then`;
+  const message = `init container ${container.name ?? ''} also becomes a target, on port ${port}, although it exits before the first scrape`;
   const choices = 'have the endpoint name a port that only the running container declares';
   return suspect(RULES['init-container-target'](message, choices), containerPlace(workload, container));
 }
@@ -197,7 +195,7 @@ export function outcomeOf(obstacle: Obstacle): Outcome {
   return obstacle.isKnown ? fail(problem, at) : suspect(problem, at, settle);
 }
 
-/** An `unknown` that a statement of the program's dialect would settle. */
+/** An `unknown` that the annotation cdk8s-scrape/dialect would resolve. */
 export function unsure(reason: string): Outcome {
   return unknown(reason, SETTLE.dialect);
 }
@@ -215,7 +213,7 @@ export function servesNothing(reading: ContainerReading, port: number, isBehindP
     return fail(RULES['flags-not-parsed'](message, choices, joinToFlag(process, cutBy)), process.wordPlace(cutBy));
   }
   const isPort = /port$/i.test(setting.name);
-  // Behind a proxy, any address but loopback would let a client go round the proxy.
+  // Behind a proxy, any address but loopback would let a client bypass the proxy.
   const example = isPort ? `${port}` : joinHostPort(isBehindProxy ? '127.0.0.1' : '', port);
   const opensTooMuch = isBehindProxy ? isPort : process.workload.spec.hostNetwork;
   // A program that has another use for the port would not start.

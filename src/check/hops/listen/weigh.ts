@@ -1,4 +1,11 @@
-/** Weighs the evidence about a port. docs/evidence.md describes the order. */
+/**
+ * Decides which server is on the scraped port. From the strongest evidence to the weakest:
+ *
+ * 1. A setting of a known program, or one that names metrics. Only this can prove that the port is wrong.
+ * 2. A known program's default. It gives at most a warning, because releases and builds differ.
+ * 3. Any other listen setting.
+ * 4. The user's statement, an HTTP probe, or a `prometheus.io/port` annotation.
+ */
 
 import { mentionsAnywhere } from '../../../pods/config-files';
 import type { Listener } from '../../../pods/listener';
@@ -44,14 +51,13 @@ function fromClues(evidence: Evidence): Listener | undefined {
   const process = clue?.process ?? likeliestOwner(evidence);
   if (!clue || !process) return undefined;
   const annotation = clues.find(({ kind, showsOpen }) => kind === 'annotation' && showsOpen);
-  const assumption =
-    annotation && `the server on port ${port} of ${workload.id} has metrics, going by ${annotation.name}`;
-  const assumptions = assumption && clue.kind !== 'statement' ? [assumption] : [];
+  const assumption = `the server on port ${port} of ${workload.id} has metrics, according to ${annotation?.name}`;
+  const assumptions = annotation && clue.kind !== 'statement' ? [assumption] : [];
   const setting = { name: clue.name, value: '', at: clue.at };
   return { process, host: '', port, setting, certainty: 'hint', shownBy: 'clue', assumptions };
 }
 
-/** Nothing shows a server on the port, and nothing speaks against one. The later checks need a container to look at. */
+/** With no evidence for or against a server on the port, one is presumed, because the later checks need a container. */
 function presumed(evidence: Evidence): Listener | Outcome {
   const { port } = evidence;
   const process = likeliestOwner(evidence);
@@ -65,7 +71,7 @@ function likeliestOwner({ owners, port }: Evidence): Process | undefined {
 }
 
 function unexplained({ workload, port }: Evidence): Outcome {
-  return unsure(`no setting, HTTP probe or annotation of ${workload.id} says what listens on ${port}`);
+  return unsure(`no setting, HTTP probe or annotation of ${workload.id} shows what listens on port ${port}`);
 }
 
 /** No known setting puts a server on the port. This gives the outcome if the settings also rule out weaker evidence. */

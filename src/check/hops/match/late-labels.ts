@@ -11,7 +11,7 @@ import { type ClusterIndex, perIndex, perReach } from '../../scrape/cluster-inde
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import { isMisspelt } from './near-miss';
 
-/** What the controllers of workloads, the injectors of meshes and the API server add. A StatefulSet's ordinals are known. */
+/** Labels that controllers, mesh injectors and the API server add. A StatefulSet's ordinal labels are known already. */
 const ADDED_BY_CLUSTER =
   /^((rollouts-)?pod-template-(hash|generation)|controller-revision-hash|controller-uid)$|^(batch\.kubernetes|topology\.kubernetes|(security|service)\.istio|linkerd)\.io\//;
 
@@ -45,7 +45,7 @@ function labelerOf(index: ClusterIndex, { entry, account, namespace, podName }: 
   return other && showAccount(other);
 }
 
-export interface LateLabels {
+interface LateLabels {
   /** A clause that names the labels, and who may set them. */
   readonly text: string;
   /** Whether the labels look like ones that are set late. Any other may as well have been forgotten. */
@@ -84,7 +84,7 @@ const selectorsByNamespace = perIndex(({ cluster }) => {
   return selectors;
 });
 
-/** The selectors by which the NetworkPolicies beside a workload choose their pods. */
+/** The pod selectors of the NetworkPolicies in a workload's namespace. */
 export function policySelectorsOf(index: ClusterIndex, { namespace }: Workload): Requirement[][] {
   return selectorsByNamespace(index).get(namespace)?.slice(0, MOST_POLICIES) ?? [];
 }
@@ -97,9 +97,8 @@ export function awaitsLabel({ index, reach }: ScrapeContext, { rule, message }: 
   const selectorsOf = (workload: Workload): Requirement[][] => {
     if (rule.id === 'network-policy-blocks') return policySelectorsOf(index, workload);
     if (rule.id !== 'relabel-drops-target' || !read) return [];
-    return Object.keys(workload.labels).map(sanitizeLabelName).includes(read)
-      ? []
-      : [[{ key: read, operator: 'Exists', values: [] }]];
+    const hasLabel = Object.keys(workload.labels).map(sanitizeLabelName).includes(read);
+    return hasLabel ? [] : [[{ key: read, operator: 'Exists', values: [] }]];
   };
   const search = () =>
     gather(reach.workloads, (workload) => selectorsOf(workload).map((one) => lateLabelsOf(index, workload, one))).find(

@@ -39,7 +39,7 @@ import { reselectingForJob, reselectingForService } from './remedies';
 import { RULES } from './rules';
 
 export const UNPLACED = unknown(
-  'the selector matches only if the objects with no namespace land in the right one',
+  'the selector matches only if the objects with no namespace are applied to the right namespace',
   SETTLE.namespace,
 );
 
@@ -65,7 +65,7 @@ export function match(scrape: ScrapeContext): Outcome {
   if (unselecting) outcomes.push(withoutSelector(unselecting));
   if (reach.isUnplaced) outcomes.push(UNPLACED);
   if (routes[0] && routes.every(({ workload }) => workload.isScaledToZero)) {
-    const fix = 'scale it up, or suppress this rule if it scales from zero';
+    const fix = 'scale the workload up, or suppress this rule if it scales from zero';
     const problem = RULES['no-replicas']('replicas is 0, so there is nothing to scrape', fix);
     outcomes.push(suspect(problem, place(routes[0].workload.entry, 'spec', 'replicas')));
   }
@@ -76,9 +76,10 @@ function lacksSelector(entry: Entry): boolean {
   return objectKindOf(entry).group === 'apps' && !valueAt(entry.body, ['spec', 'selector']);
 }
 
-/** This is no error, because a kustomization that sets common labels adds the selector. */
+/** This is only a warning, because a kustomization that sets common labels adds the selector. */
 function withoutSelector(entry: Entry): Outcome {
-  const message = 'spec.selector is required, so the API server refuses the object as it stands';
+  const message =
+    'spec.selector is required, so the API server refuses the object unless a kustomization adds a selector';
   const fix = "put the template's labels under spec.selector.matchLabels, or check what its kustomization builds";
   return suspect(RULES['invalid-object'](message, fix), place(entry, 'spec'));
 }
@@ -122,7 +123,7 @@ function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
     .filter((service) => isAskedFor(service, endpoint) && !index.discovery.podsOf(service).workloads.length)
     .map((service) => noPods(scrape, service));
   const mayHaveTarget = routes.length > 0 || outcomes.some(({ status }) => status === 'unknown');
-  // Pods that a selector was only meant for say nothing against the routes that there are.
+  // A doubt about the pods of one Service does not matter if another Service already yields a target.
   const isMoot = ({ status, meantFor }: Outcome) =>
     status === 'fail' ? mayHaveTarget : routes.length > 0 && !!meantFor?.length;
   return outcomes.map((one) => (isMoot(one) ? { ...PASS, meantFor: one.meantFor } : one));
@@ -131,8 +132,7 @@ function servicesWithoutPods(scrape: ScrapeContext): Outcome[] {
 function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   const { index } = scrape;
   const search = searchOfService(scrape, service);
-  if (service.body.spec?.type === 'ExternalName') return noSelector(index, service, 'is an ExternalName');
-  if (!search.requirements.length) return noSelector(index, service, 'has no selector');
+  if (service.body.spec?.type === 'ExternalName' || !search.requirements.length) return noSelector(index, service);
   const elsewhere = madeElsewhere(index, search);
   if (elsewhere) return elsewhere;
 
@@ -141,13 +141,15 @@ function noPods(scrape: ScrapeContext, service: ServiceEntry): Outcome {
   return wrongSelector(index, search, 'pods', nearest, remedy);
 }
 
-function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string): Outcome {
+function noSelector(index: ClusterIndex, service: ServiceEntry): Outcome {
   const { cluster, discovery } = index;
   const isAdopted = own(service.labels, LABELS.service) !== undefined && !isDeployedByOthers(index, service);
   if (discovery.hasListedEndpoints(service) || (!isAdopted && !cluster.isComplete)) {
     return unknown(`the endpoints of ${service.id} are not chosen by a selector`);
   }
-  const fix = `give it a selector that matches the pods${service.body.spec?.type === 'ExternalName' ? ', and the type ClusterIP' : ''}`;
+  const isAlias = service.body.spec?.type === 'ExternalName';
+  const reason = isAlias ? 'is an ExternalName' : 'has no selector';
+  const fix = `give the Service a selector that matches the pods${isAlias ? ', and the type ClusterIP' : ''}`;
   const problem = RULES['service-without-pods'](`the Service ${reason}, so it has no endpoints`, fix);
   // A Service that our constructs adopted was meant for the pods with its ports, so they get no warning of their own.
   const pods = isAdopted ? discovery.workloads.in(service.namespace).items : [];
@@ -156,16 +158,18 @@ function noSelector(index: ClusterIndex, service: ServiceEntry, reason: string):
   return { ...doubtedInPart(cluster.isComplete, problem, place(service, 'spec')), meantFor: meant.map(({ id }) => id) };
 }
 
+const ruleOf = ({ isOfService }: Search) => RULES[isOfService ? 'service-without-pods' : 'selector-mismatch'];
+
 /** The outcome for a selector that matches nothing. `sought` says what it would select, and where. */
 function wrongSelector(index: ClusterIndex, search: Search, sought: string, nearest?: Nearest, remedy?: MaybeRemedy) {
   const { at, requirements } = search;
   const none = `selector ${showRequirements(requirements)} matches no ${sought}`;
   const message = none + (nearest ? showNearest(nearest) : '');
-  const raise = RULES[search.isOfService ? 'service-without-pods' : 'selector-mismatch'];
+  const raise = ruleOf(search);
   if (!nearest?.isNearMiss && isDeployedByOthers(index, at.entry)) {
     return unknown('the target is deployed by someone else, and is not in the input', SETTLE.complete);
   }
-  const doubt = labelledLate(index, search, none, raise) ?? madeFromCustomResource(index, search, nearest);
+  const doubt = labelledLate(index, search, none) ?? madeFromCustomResource(index, search, nearest);
   if (doubt) return doubt;
   // A near miss shows that the selector is wrong, even in a part of a cluster.
   if (nearest?.isNearMiss) {
@@ -173,14 +177,14 @@ function wrongSelector(index: ClusterIndex, search: Search, sought: string, near
     const failure = { ...fail(raise(message, fix, remedy), at), meantFor: [nearest.id] };
     return nearest.isMixUp ? failure : unlessReleased(index, search, failure);
   }
-  // The nearest object is no near miss, so it may have nothing to do with the selector.
+  // The nearest object is not a near miss, so it may have nothing to do with the selector.
   const fix = `correct the selector, or deploy ${search.isOfService ? 'the pods' : 'what it selects'}`;
   const problem = missingService(index, search, none) ?? raise(message, fix);
   return unlessReleased(index, search, doubtedInPart(index.cluster.isComplete, problem, at));
 }
 
 /** Gives `unknown` if some pods may get the labels that they lack. `none` says that the selector matches nothing. */
-function labelledLate(index: ClusterIndex, search: Search, none: string, raise: (typeof RULES)['selector-mismatch']) {
+function labelledLate(index: ClusterIndex, search: Search, none: string): Outcome | undefined {
   const workloads = search.via === 'pods' ? workloadsNear(index, search) : [];
   const found = gather(workloads, (workload) => {
     const late = lateLabelsOf(index, workload, search.requirements);
@@ -189,8 +193,11 @@ function labelledLate(index: ClusterIndex, search: Search, none: string, raise: 
   const late = found.find(({ isLikely }) => isLikely) ?? found[0];
   if (!late) return undefined;
   const message = `${none}, but ${late.text}`;
-  const fix = "if nothing does so, correct the selector, or add what it asks for to the pods' template";
-  return { ...(late.isLikely ? unknown(message) : suspect(raise(message, fix), search.at)), meantFor: [late.id] };
+  const fix = 'if nothing sets those labels at run time, correct the selector, or add the labels to the pod template';
+  return {
+    ...(late.isLikely ? unknown(message) : suspect(ruleOf(search)(message, fix), search.at)),
+    meantFor: [late.id],
+  };
 }
 
 /** The problem of a monitor that looks for a Service by the labels of some pods. */
@@ -211,7 +218,7 @@ function showNearest({ id, labels, unmet, isPartlyMet }: Nearest): string {
   return `; the nearest is ${id}, which has ${has}`;
 }
 
-/** Reports the defect for which the API server refuses an object that is no monitor. */
+/** Reports the defect for which the API server refuses an object other than a monitor. */
 export function refusalOf(entry: Entry, defect: Defect) {
   const field = showPath(defect.path);
   const message = `${field} ${defect.text}, so the API server refuses the object`;

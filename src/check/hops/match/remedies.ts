@@ -1,4 +1,4 @@
-/** Makes a selector that matches nothing select the one thing that it was plainly meant for. */
+/** Makes a selector that matches nothing select the one thing that it was clearly meant for. */
 
 import { type InputJob, jobPlace } from '../../../cluster/jobs';
 import { type Place, place } from '../../../cluster/place';
@@ -28,7 +28,7 @@ export function reselectingForJob(job: InputJob, nearest: Nearest): MaybeRemedy 
   );
   const values = jobPlace(job, 'selector', 'matchExpressions', expressions.indexOf(list), 'values');
   if (nearest.othersSelectedBy(widened).length) return false;
-  const text = `add ${value} to the values of ${list.key}, as ${nearest.id} is labelled`;
+  const text = `add ${value} to the values of ${list.key}, to agree with the labels of ${nearest.id}`;
   return { text, edits: [appended(values, value)], isRedirection: true };
 }
 

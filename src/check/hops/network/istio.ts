@@ -1,5 +1,5 @@
 /**
- * What Istio makes of a scrape. Sources: pkg/kube/inject, pkg/config/kube/conversion.go, pilot/pkg/security and
+ * How Istio treats a scrape. Sources: pkg/kube/inject, pkg/config/kube/conversion.go, pilot/pkg/security and
  * pilot/pkg/networking/core/listener.go in istio/istio.
  */
 
@@ -16,24 +16,15 @@ import { variableIn } from '../../../util/placeholder';
 import { perIndex } from '../../scrape/cluster-index';
 import { clientTlsOf, type ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import {
-  listsPort,
-  type Mesh,
-  type MeshEnd,
-  type MeshModel,
-  meshPoliciesOf,
-  passageThrough,
-  ROOT_NAMESPACE,
-  type Ruling,
-  targetEnd,
-} from './mesh';
+import { listsPort, type Mesh, type MeshEnd, meshPoliciesOf, ROOT_NAMESPACE, type Ruling } from './mesh';
 
 const INJECT = 'sidecar.istio.io/inject';
 const DATAPLANE = 'istio.io/dataplane-mode';
 const NEVER_INJECTED = ['kube-system', 'kube-public', 'kube-node-lease', 'local-path-storage'];
 
-const MODEL: MeshModel = {
+export const istio: Mesh = {
   name: 'Istio',
+  proxyNames: /istio-proxy|envoy-prom|\b150(0\d|2[01]|53|90)\b/,
   settings: /istio\.io\/|^istio-injection$/,
   understood: [
     /^sidecar\.istio\.io\/(inject=(true|false)$|status=|proxy(CPU|Memory)|\w*[lL]ogLevel=|nativeSidecar=)/,
@@ -42,13 +33,8 @@ const MODEL: MeshModel = {
     /^(service|topology|prometheus)\.istio\.io\/|\/tlsMode=istio$|\/redirection=enabled$/,
   ],
   intercepts: (end, port) => some([!bypassesSidecar(end, port) && hasSidecar(end), isAmbient(end)], (one) => one),
+  hasProxy: hasSidecar,
   rule,
-};
-
-export const istio: Mesh = {
-  proxyNames: /istio-proxy|envoy-prom|\b150(0\d|2[01]|53|90)\b/,
-  covers: (cluster, workload) => hasSidecar(targetEnd(cluster, workload)),
-  admit: (scrape, target) => passageThrough(MODEL, scrape, target),
   mergesMetrics: ({ annotations }) => own(annotations, 'prometheus.istio.io/merge-metrics') !== 'false',
 };
 
@@ -57,9 +43,11 @@ function rule(scrape: ScrapeContext, target: PodTarget, to: MeshEnd, from?: Mesh
   const { authentications, extensions } = meshPoliciesOf(scrape.index);
   const isSidecar = hasSidecar(to) ?? authentications.has(workload);
   const extension = extensions.get(workload.namespace) ?? extensions.get(ROOT_NAMESPACE);
-  if (extension?.kind === 'Sidecar') return { doubt: `${extension.id} may redirect it`, meshRole: 'fetches-metrics' };
+  if (extension?.kind === 'Sidecar')
+    return { doubt: `${extension.id} may redirect the request`, meshRole: 'fetches-metrics' };
   if (isSidecar && target.scheme === 'https' && clientTlsOf(scrape).certificate) {
-    return { doubt: "its client certificate may be the mesh's, or one for the program", meshRole: 'ends-tls' };
+    const doubt = "the scrape's client certificate may be meant for the sidecar or for the program";
+    return { doubt, meshRole: 'ends-tls' };
   }
   const ruling = applyPolicies(scrape, target, to, from);
   return extension ? { ...ruling, doubt: `${extension.id} is not evaluated` } : ruling;
@@ -134,9 +122,10 @@ function authenticate(all: readonly PeerAuthentication[], { port, route, scheme 
     const ofPort = entry && hasSelector(entry) ? own(entry.body.spec?.portLevelMtls, `${port}`) : undefined;
     const mode = [ofPort?.mode, entry?.body.spec?.mtls?.mode].find((one) => one && one !== 'UNSET');
     if (!entry || !mode) continue;
-    if (mode !== 'STRICT') return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the mode ${mode}` };
+    if (mode !== 'STRICT')
+      return { doubt: !/^(PERMISSIVE|DISABLE)$/.test(mode) && `${entry.id} has the unknown mTLS mode ${mode}` };
     const fix = `scrape over HTTPS with the mesh's certificates, or give this workload a PeerAuthentication with portLevelMtls PERMISSIVE for ${port}`;
-    const refusal = { because: 'STRICT mode wants mutual TLS', fix, at: place(entry, 'spec') };
+    const refusal = { because: 'STRICT mode requires mutual TLS', fix, at: place(entry, 'spec') };
     return { refusal, meshRole: scheme === 'https' ? 'ends-tls' : undefined };
   }
   return {};
@@ -159,7 +148,7 @@ function authorize(all: readonly Entry<BodyOf<'AuthorizationPolicy'>>[], target:
   }
   const mayRefuse = [...having('CUSTOM'), ...having('DENY'), ...(isAllowed ? [] : having('ALLOW'))];
   const undecided = mayRefuse.find((one) => matches(one) !== false);
-  return { doubt: undecided && `${undecided.id} decides by more than the port` };
+  return { doubt: undecided && `${undecided.id} has conditions other than the port, which are not evaluated` };
 }
 
 /** Whether a rule matches a client outside the mesh. No request is sure to be read as HTTP. */

@@ -1,5 +1,5 @@
 /**
- * What Linkerd makes of a scrape. Sources: policy-controller/k8s/index/src/inbound, pkg/inject/report.go and
+ * How Linkerd treats a scrape. Sources: policy-controller/k8s/index/src/inbound, pkg/inject/report.go and
  * charts/linkerd-control-plane/values.yaml in linkerd/linkerd2.
  */
 
@@ -12,23 +12,15 @@ import { gather, own } from '../../../util/collections';
 import type { Maybe } from '../../../util/maybe';
 import type { ScrapeContext } from '../../scrape/scrape-context';
 import type { PodTarget } from '../../scrape/target';
-import {
-  listsPort,
-  type Mesh,
-  type MeshEnd,
-  type MeshModel,
-  meshPoliciesOf,
-  passageThrough,
-  type Ruling,
-  targetEnd,
-} from './mesh';
+import { listsPort, type Mesh, type MeshEnd, meshPoliciesOf, type Ruling } from './mesh';
 
 const INJECT = 'linkerd.io/inject';
 const DEFAULT_POLICY = 'config.linkerd.io/default-inbound-policy';
 const NEEDS_IDENTITY = 'config.linkerd.io/proxy-require-identity-inbound-ports';
 
-const MODEL: MeshModel = {
+export const linkerd: Mesh = {
   name: 'Linkerd',
+  proxyNames: /linkerd-(proxy|admin)|\b41(4[03]|9[01])\b/,
   settings: /linkerd\.io\//,
   understood: [
     /^(viz\.)?linkerd\.io\/(inject=(en|dis)abled$|created-by|proxy-|control-plane-ns|workload-ns|trust-root|tap-)/,
@@ -36,13 +28,8 @@ const MODEL: MeshModel = {
     /^config\.(alpha\.|beta\.)?linkerd\.io\/proxy-(cpu|memory|log|await|wait|enable-native)/,
   ],
   intercepts: (end, port) => !(port && skips(end, 'inbound', port)) && hasProxy(end),
+  hasProxy,
   rule,
-};
-
-export const linkerd: Mesh = {
-  proxyNames: /linkerd-(proxy|admin)|\b41(4[03]|9[01])\b/,
-  covers: (cluster, workload) => hasProxy(targetEnd(cluster, workload)),
-  admit: (scrape, target) => passageThrough(MODEL, scrape, target),
 };
 
 function rule({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: MeshEnd): Ruling {
@@ -57,10 +44,14 @@ function rule({ index }: ScrapeContext, target: PodTarget, to: MeshEnd, from?: M
   }
   if (!isRefused)
     return { doubt: !/^(all-(un)?authenticated|audit)$/.test(policy) && `the policy ${policy} is not evaluated` };
-  if (isProbed(target)) return { doubt: `a probe asks for ${target.path} too, which may exempt it from the policy` };
+  if (isProbed(target))
+    return { doubt: `a probe asks for ${target.path} too, which may exempt that path from the policy` };
 
-  const because = policy === 'deny' ? 'the policy is deny' : 'the port admits only clients that come through a proxy';
-  const fix = `mesh the collector, and give port ${target.port} a Server and an AuthorizationPolicy that admits it`;
+  const because =
+    policy === 'deny'
+      ? 'the inbound policy is deny'
+      : 'the port admits only clients that connect through a Linkerd proxy';
+  const fix = `add the collector to the mesh, and give port ${target.port} a Server and an AuthorizationPolicy that admits the collector`;
   return {
     refusal: { because, fix, at: place(server ?? workload.entry), isGuess: !podDeclares(workload, target.port) },
   };
@@ -94,7 +85,7 @@ function hasProxy(end: MeshEnd): Maybe {
   const asked = annotationOf(end, INJECT);
   if (hostNetwork || asked === 'disabled') return false;
   if (!asked) return namespaceLabels.isPartial ? undefined : false;
-  // By default the injector passes over these, and over a value that it does not know.
+  // By default the injector skips these pods, and ignores a value that it does not know.
   const isPassedOver =
     ['kube-system', 'cert-manager'].includes(namespace) ||
     own(namespaceLabels.labels, 'config.linkerd.io/admission-webhooks') === 'disabled' ||

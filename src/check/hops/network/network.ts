@@ -15,7 +15,7 @@ import type { PodTarget } from '../../scrape/target';
 import { reachesDns } from './egress';
 import { istio } from './istio';
 import { linkerd } from './linkerd';
-import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage } from './mesh';
+import { type Mesh, MOST_POLICIES, meshPoliciesOf, type Passage, passageThrough, targetEnd } from './mesh';
 import { type AppliedPolicies, partyOf, policiesOf } from './policies';
 import type { Policy } from './policy';
 import { RULES } from './rules';
@@ -25,7 +25,8 @@ export function network(scrape: ScrapeContext, target: PodTarget): Passage {
   const { index, job, collector } = scrape;
   const { workload } = target.route;
   // Injection points the pod's annotations at the proxy, which is up whatever the policies and the program do.
-  if (job.pods && MESHES.some((mesh) => mesh.mergesMetrics?.(workload) && mesh.covers(index.cluster, workload))) {
+  const merges = (mesh: Mesh) => mesh.mergesMetrics?.(workload) && mesh.hasProxy(targetEnd(index.cluster, workload));
+  if (job.pods && MESHES.some(merges)) {
     const reason = `the mesh points the annotations of ${workload.id} at its proxy, which fetches the metrics itself`;
     return { outcome: unknown(reason), meshRole: 'fetches-metrics' };
   }
@@ -70,13 +71,14 @@ function blocked({ index, collector }: ScrapeContext, { route: { workload }, por
   const field = direction.toLowerCase();
   if (effect === 'deny') {
     const message = `this policy denies traffic from ${from} to port ${port} of ${to}`;
-    const problem = RULES['network-policy-blocks'](message, 'narrow the deny rule, as no allow rule can outweigh it');
+    const fix = 'narrow the deny rule, because no allow rule can override it';
+    const problem = RULES['network-policy-blocks'](message, fix);
     return fail(problem, place(entry, 'spec', `${field}Deny`));
   }
   const [isolated, lack, peers] =
     direction === 'Ingress'
       ? [to, `admits ${from} to port ${port}`, "from the collector's"]
-      : [from, `lets it reach ${to} on port ${port}`, "to the target's"];
+      : [from, `lets the collector reach ${to} on port ${port}`, "to the target's"];
   const risk = `lets ${from} reach port ${port} of ${to}, which may serve more than metrics`;
   const remedy = collector && admitting(policy, collector, workload, port);
   const problem = RULES['network-policy-blocks'](
@@ -88,10 +90,10 @@ function blocked({ index, collector }: ScrapeContext, { route: { workload }, por
 }
 
 function undecided({ index, collector }: ScrapeContext, { group }: AppliedPolicies): Outcome {
-  const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that the input lacks`;
+  const reason = `whether ${group.first.entry.id} lets the scrape through depends on labels or addresses that are not in the input`;
   if (!collector) return unknown(reason, SETTLE.collector);
   if (index.cluster.isComplete) return unknown(reason);
-  return unknown(reason, "add the collector's Namespace and own object to the input");
+  return unknown(reason, "add the collector's own object and its Namespace to the input");
 }
 
 /**
@@ -135,23 +137,25 @@ function lastingLabelsOf({ entry, labels }: Workload): Labels {
 
 const MESHES: readonly Mesh[] = [istio, linkerd];
 
-/** What the pod's mesh makes of the scrape, if a mesh affects it. */
+/** How the pod's mesh treats the scrape, if a mesh affects it. */
 function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefined {
   const { authentications, authorizations, servers } = meshPoliciesOf(scrape.index);
   const { workload } = target.route;
   if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
     return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), meshRole: 'ends-tls' };
   }
-  const passages = MESHES.flatMap((mesh) => mesh.admit(scrape, target) ?? []);
+  const passages = MESHES.flatMap((mesh) => passageThrough(mesh, scrape, target) ?? []);
   return passages.find(({ outcome }) => outcome.status !== 'pass') ?? passages[0];
 }
 
-export const FOR_PROXY = unknown("the scrape is for a mesh's proxy, which is added at admission");
+export const FOR_PROXY = unknown(
+  "the scrape targets a service mesh's proxy, which is injected at admission, so no manifest describes it",
+);
 
 /** Whether `asked` names a proxy that one of the selected pods may get. No manifest shows that container. */
 export function asksForProxy({ index, reach }: ScrapeContext, asked: string): boolean {
-  const isAsked = ({ proxyNames, covers }: Mesh) =>
-    proxyNames.test(asked) && reach.workloads.some((workload) => covers(index.cluster, workload) !== false);
+  const isAsked = ({ proxyNames, hasProxy }: Mesh) =>
+    proxyNames.test(asked) && reach.workloads.some((one) => hasProxy(targetEnd(index.cluster, one)) !== false);
   return MESHES.some(isAsked);
 }
 
@@ -160,7 +164,7 @@ export function asksForProxy({ index, reach }: ScrapeContext, asked: string): bo
  * proxy.
  */
 function leadsToProxy({ index }: ScrapeContext, { route: { workload }, port }: PodTarget): boolean {
-  const isProxy = ({ proxyNames, covers }: Mesh) =>
-    proxyNames.test(`${port}`) && (covers(index.cluster, workload) ?? !podDeclares(workload, port));
+  const isProxy = ({ proxyNames, hasProxy }: Mesh) =>
+    proxyNames.test(`${port}`) && (hasProxy(targetEnd(index.cluster, workload)) ?? !podDeclares(workload, port));
   return MESHES.some(isProxy);
 }

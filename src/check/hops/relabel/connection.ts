@@ -16,7 +16,7 @@ import { RULES } from './rules';
 const TAKEN_PORT = /^(9090|808[01]|15\d{3}|41\d\d)$/;
 /** The fields of a Prometheus that may put another program, or the variable HTTP_PROXY, into its pods. */
 const ADDS_TO_PODS = ['containers', 'initContainers', 'thanos', 'hostNetwork', 'additionalArgs'];
-const VIA_PROXY = 'the scrape goes through an HTTP proxy';
+const VIA_PROXY = 'the scrape goes through an HTTP proxy, which is not checked';
 
 /** The target, with the route that its requests take. */
 export function connected<T extends AnyTarget>(scrape: ScrapeContext, target: T): { target: T; outcome: Outcome } {
@@ -31,10 +31,10 @@ export function connected<T extends AnyTarget>(scrape: ScrapeContext, target: T)
   if (!leadsToNothing(scrape, route)) return { target: proxied, outcome: unknown(VIA_PROXY) };
   const message = `proxyUrl names ${inOwnPod(scrape, route)}, where nothing listens`;
   if (isSpared === undefined) {
-    // Only the direct way can work, so a fault on it is a fault of the scrape.
+    // Only a direct connection can work, so the later hops check that route.
     return { target, outcome: unknown(`${message}, and the input does not show whether noProxy covers the target`) };
   }
-  const problem = RULES['collector-dials-itself'](message, "remove proxyUrl, or name the proxy's Service in it");
+  const problem = RULES['collector-dials-itself'](message, "remove proxyUrl, or point it at the proxy's Service");
   return { target: proxied, outcome: withPlainPods(scrape, fail(problem, endpointPlace(scrape, 'proxyUrl'))) };
 }
 
@@ -46,7 +46,7 @@ function directly(scrape: ScrapeContext, { route }: AnyTarget): Outcome {
     `${scrape.dialled ? 'the scrape goes' : 'relabeling sends the scrape'} to ${inOwnPod(scrape, route)}${isRefused ? ', where nothing listens' : ''}`,
     scrape.dialled
       ? 'write the name of a Service, or of a host that the collector can reach'
-      : "keep the pod's address in __address__; a group that the regex lacks, or a label that the pod lacks, is empty",
+      : "keep the pod's address in __address__; a capture group or a source label that does not exist expands to an empty string",
   );
   const at = scrape.dialled?.at ?? endpointPlace(scrape, 'targetRules');
   return isRefused ? withPlainPods(scrape, fail(problem, at)) : suspect(problem, at);
@@ -58,12 +58,12 @@ function inOwnPod({ collector }: ScrapeContext, { host, port }: HostAndPort): st
   return `"${joinHostPort(host, port ?? '')}", which is in the pod of ${collector?.id ?? 'the collector'} itself`;
 }
 
-/** Go takes an empty host, and one such as 0.0.0.0, to mean the local one. */
+/** Go treats an empty host, and one such as 0.0.0.0, as the local host. */
 function leadsToNothing(scrape: ScrapeContext, { host, port }: HostAndPort): boolean {
   return (isLoopback(host) || isEveryInterface(host)) && !!port && !TAKEN_PORT.test(`${port}`) && hasPlainPods(scrape);
 }
 
-/** Whether the collector's own object shows that its pods hold only what the operator puts there. */
+/** Whether the collector's own object shows that its pods contain only what the operator puts there. */
 function hasPlainPods({ index, collector }: ScrapeContext): boolean {
   // Annotations are how a pod asks a webhook for a sidecar.
   if (!collector?.entry || !collector.isOperated || Object.keys(collector.pods.annotations ?? {}).length) return false;

@@ -1,4 +1,4 @@
-/** The limits that a job has or inherits, against what its targets are known to need. */
+/** Compares the limits that a job has or inherits with what its targets are known to need. */
 
 import { endpointPlace, jobPlace } from '../../../cluster/jobs';
 import type { Place } from '../../../cluster/place';
@@ -16,7 +16,7 @@ import { writtenSpecOf } from '../../scrape/written-spec';
 import { nameDeletion, storedSeries } from './names';
 import { RULES } from './rules';
 
-/** The minor version of Prometheus 2 that brought each limit. */
+/** The minor version of Prometheus 2 that added each limit. */
 const SINCE: Record<LimitName, number> = {
   targetLimit: 21,
   sampleLimit: 0,
@@ -75,7 +75,7 @@ export function limitOf(scrape: ScrapeContext, name: LimitName): Limit | undefin
 function withinTargetLimit(scrape: ScrapeContext, targets: readonly AnyTarget[], limit: Limit): Outcome {
   // Prometheus merges targets that have one URL and the same labels.
   const identity = (target: AnyTarget) => JSON.stringify([target.port, target.path, ...seriesLabels(scrape, target)]);
-  // A listed target is one target, however many pods stand behind its address.
+  // A listed target is one target, however many pods are behind its address.
   const podsOf = ({ discovered }: AnyTarget) => (isListed(scrape.job.discovery.via) ? undefined : discovered?.workload);
   const distinct = new Map(targets.map((target) => [podsOf(target)?.id + identity(target), target]));
   const count = [...distinct.values()].reduce((sum, target) => sum + (podsOf(target)?.pods ?? 1), 0);
@@ -83,7 +83,7 @@ function withinTargetLimit(scrape: ScrapeContext, targets: readonly AnyTarget[],
 }
 
 function tooLow({ field, value, at }: Limit, need: string): Outcome {
-  const message = `${field} is ${value}, but ${need}, and passing a limit fails the whole scrape`;
+  const message = `${field} is ${value}, but ${need}, and exceeding a limit fails the whole scrape`;
   return fail(RULES['limit-too-low'](message, `raise ${field}`), at);
 }
 
@@ -114,18 +114,15 @@ function mayKeepFew(scrape: ScrapeContext): boolean {
 function needsOf(scrape: ScrapeContext, target: AnyTarget): Record<SizeLimitName, Need> {
   const possible = storedSeries(scrape, target).labels;
   const labels = [...possible].filter(([, value]) => shortestLength(value) > 0);
+  const [names, values] = [labels.map(([name]) => name), labels.map(([, value]) => value)];
   const longest = (texts: string[]) => Math.max(0, ...texts.map(shortestLength));
   return {
     sampleLimit: { any: 0, known: BAREST.samples, usual: GO.samples },
     bodySizeLimit: { any: 0, known: mayAskForProtobuf(scrape) ? 0 : BAREST.bytesOfText, usual: GO.bytes },
     // go_info has one label of its own.
     labelLimit: { any: labels.length, usual: possible.size + 1 },
-    labelNameLengthLimit: { any: longest(labels.map(([name]) => name)) },
-    labelValueLengthLimit: {
-      any: longest(labels.map(([, value]) => value)),
-      known: BAREST.nameLength,
-      usual: GO.nameLength,
-    },
+    labelNameLengthLimit: { any: longest(names) },
+    labelValueLengthLimit: { any: longest(values), known: BAREST.nameLength, usual: GO.nameLength },
   };
 }
 

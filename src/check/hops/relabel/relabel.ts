@@ -41,7 +41,7 @@ export interface Drop extends Loss {
 }
 
 /** A route that relabeling keeps, or may keep. */
-export interface Survivor {
+interface Survivor {
   readonly target: Target;
   readonly outcome: Outcome;
   /** Set if relabeling may drop the target after all. */
@@ -66,7 +66,7 @@ export function allDropped(scrape: ScrapeContext, { text, at, rule }: Loss): Out
   return scrape.endpoint.targetGroups ? fail(problem, at) : nothingLeft(scrape, problem, at);
 }
 
-/** Whether the collector takes the series of the targets that are sure to be left. */
+/** Whether the collector stores the series of the targets that are sure to survive relabeling. */
 export function areStored(scrape: ScrapeContext, targets: readonly AnyTarget[]): Outcome {
   return worst([withinLimits(scrape, targets), keepsNames(scrape, targets)]);
 }
@@ -80,7 +80,7 @@ function relabelRoute(scrape: ScrapeContext, route: PodRoute): Survivor | Drop {
   return drop && !drop.isDoubt ? drop : withLabels(scrape, route, labels, drop);
 }
 
-/** Changes the labels of the target that messages call `subject`. The rules of `last` run after the job's, and drop nothing. */
+/** Relabels in place. `subject` names the target in messages. `last` runs after the job's rules, and drops nothing. */
 export function runRules(
   scrape: ScrapeContext,
   labels: Map<string, string>,
@@ -93,7 +93,7 @@ export function runRules(
   const { kept, rule: position = 0, input = '', isSharded } = relabeled;
   if (kept) return undefined;
   const rule = all[position] as RelabelRule;
-  const loss = { rule, at: rulePlace(scrape, 'targetRules', position), text: showRule(rule) };
+  const loss = { rule, at: rulePlace(scrape, 'targetRules', position), text: `the rule ${showRule(rule)}` };
   if (kept === undefined) return { ...loss, isDoubt: true, isSharded };
   return { ...loss, text: `${loss.text} reads "${showPlaceholders(input)}" and drops ${subject}` };
 }
@@ -109,9 +109,8 @@ function unchanged(scrape: ScrapeContext, discovered: PodRoute): Survivor {
 function withLabels(scrape: ScrapeContext, route: PodRoute, labels: TargetLabels, doubt?: Drop): Survivor | Drop {
   const rewritten = rewrite(scrape, labels, doubt);
   if ('text' in rewritten) return { ...rewritten, route };
-  const { address, scheme, host, port } = urlOf(labels);
-  const { path } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
-  // Newer releases of Go take only an IPv6 address in brackets, and the input does not show which kind a pod has.
+  const { address, scheme, host, port, path } = urlOf(labels);
+  // Newer releases of Go accept only an IPv6 address in brackets, and the input does not show which kind a pod has.
   const isOwnPod = host === POD_IP && !address.startsWith('[') && port !== undefined && isKnown(scheme + path);
   const target: Target = { ...rewritten.target, discovered: route, route: isOwnPod ? route : rewritten.target.route };
   const url = showPlaceholders(`${scheme}://${address}${path}`);
@@ -134,8 +133,7 @@ export function rewrite(
   const defect = (takesAnyAddress ? undefined : urlDefect(url)) ?? timingDefect(timing);
   if (defect) return { at: endpointPlace(scrape, 'targetRules'), text: `relabeling gives ${defect}` };
 
-  const { scheme, host, port } = url;
-  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  const { scheme, host, port, path, rawPath } = url;
   const probed = labels.get('__param_target');
   const route: AddressRoute | ProbeRoute = probed
     ? { leadsTo: 'probe', host, port, probed }
@@ -157,19 +155,22 @@ export function rewrite(
   return { target, outcome: doubts.find(Boolean) || PASS };
 }
 
-const FOREIGN = 'has an action or a condition that Prometheus lacks, which is not followed';
+const FOREIGN = 'has an action or a condition that is not part of Prometheus, and is not evaluated';
 const RUNNING_ONLY = 'depends on a value that only the running cluster has';
-const UNKNOWN_TIMING = 'relabeling changes the interval or the timeout, and nothing shows that the two then fit';
+const UNKNOWN_TIMING =
+  'relabeling changes the interval or the timeout, so the timeout may end up longer than the interval';
 
 export function urlOf(labels: TargetLabels) {
   const address = labels.get('__address__') ?? '';
   const scheme = (labels.get('__scheme__') ?? '').toLowerCase();
-  const { host, port } = splitHostPort(address) ?? { host: address, port: '' };
-  const number = port ? Number(port) : defaultPort(scheme);
-  return { address, scheme, host, port: isPort(number) && !/\D/.test(port) ? number : undefined, portText: port };
+  const { host, port: portText } = splitHostPort(address) ?? { host: address, port: '' };
+  const number = portText ? Number(portText) : defaultPort(scheme);
+  const port = isPort(number) && !/\D/.test(portText) ? number : undefined;
+  const { path, rawPath } = requestPathsOf(labels.get('__metrics_path__') ?? '/');
+  return { address, scheme, host, port, portText, path, rawPath };
 }
 
-/** What is wrong with the parts of a URL, if they are sure to make none. */
+/** The part of a URL that is sure to be invalid, in the words of a message. */
 function urlDefect({ address, scheme, host, port, portText }: ReturnType<typeof urlOf>): string | undefined {
   const hasTwoPorts = host.startsWith(`${POD_IP}:`);
   if (!address || address.includes('/') || hasTwoPorts || (!port && isKnown(portText))) {
@@ -184,10 +185,10 @@ function changedTiming(scrape: ScrapeContext, labels: TargetLabels) {
   return timing.some(({ was, value }) => value !== was) ? timing : [];
 }
 
-/** What is wrong with the interval and the timeout, if something is sure to be. */
+/** The interval or timeout that is sure to be invalid, in the words of a message. */
 function timingDefect(timing: ReturnType<typeof changedTiming>): string | undefined {
   const bad = timing.find(({ value }) => isKnown(value) && !parseDuration(value));
-  if (bad) return `${bad.name} the value "${bad.value}", which is no duration above 0`;
+  if (bad) return `${bad.name} the value "${bad.value}", which is not a duration above 0`;
   const [interval, timeout] = timing.map(({ value }) => value);
   if (!isLonger(timeout, interval)) return undefined;
   return `a timeout of ${timeout}, which is longer than the interval of ${interval}`;

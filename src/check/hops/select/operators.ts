@@ -25,16 +25,16 @@ const operatorsOf = perIndex(({ workloads, containers: readings }) =>
     .filter(({ container }) => isOperator(container)),
 );
 
-/** Whether an operator runs the collector, and sees this object. It passes if the input has none. */
+/** Whether an operator runs the collector, and sees this object. With no operator in the input, it passes. */
 export function operatorWatches(index: ClusterIndex, collector: KnownCollector, { kind, namespace }: Entry): Outcome {
-  const operators = collector.isOperated ? operatorsOf(index) : [];
-  const [first] = operators;
+  const [first] = collector.isOperated ? operatorsOf(index) : [];
   if (!first) return PASS;
-  const managers = operators.filter((process) => manages(process, collector) !== false);
+  const managers = managersOf(index, collector);
   const [manager] = managers;
   if (!manager) {
-    const message = `this operator does not reconcile ${collector.id}, and no other in the input does`;
-    const fix = 'make its namespace flags, --prometheus-instance-selector and --controller-id cover that object';
+    const message = `this operator does not reconcile ${collector.id}, and neither does any other operator in the input`;
+    const fix =
+      "change the operator's namespace flags, --prometheus-instance-selector or --controller-id to cover that object";
     const problem = RULES['collector-not-managed'](message, fix);
     return collector.entry ? doubtedInPart(index.cluster.isComplete, problem, first.place('args')) : PASS;
   }
@@ -42,7 +42,7 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   const isWatched = some(managers, (process) => both(manages(process, collector), readsNamespace(process, namespace)));
   if (isWatched) return PASS;
   if (isWatched === undefined) {
-    const reason = `whether ${manager.workload.id} reads the ${nounOf(kind)} for ${collector.id} depends on a value that the input lacks`;
+    const reason = `whether ${manager.workload.id} reads the ${nounOf(kind)} for ${collector.id} depends on a value that is not in the input`;
     return unknown(reason, namespace ? undefined : SETTLE.namespace);
   }
   const isDenied = flagValues(manager, 'deny-namespaces').length > 0;
@@ -53,11 +53,15 @@ export function operatorWatches(index: ClusterIndex, collector: KnownCollector, 
   return (manages(manager, collector) ? fail : suspect)(RULES['namespace-not-watched'](message, fix), at);
 }
 
-/** The version of the operator that runs a collector, if the tags of the images in the input settle it. */
+/** The version of the operator that runs a collector, if the image tags in the input agree on one. */
 export function operatorVersionOf(index: ClusterIndex, collector: KnownCollector): string | undefined {
-  const operators = collector.isOperated ? operatorsOf(index) : [];
-  const managers = operators.filter((process) => manages(process, collector) !== false);
-  return theOnly(unique(managers.map(({ container }) => OPERATOR_VERSION.exec(container.image ?? '')?.[1])));
+  const images = managersOf(index, collector).map(({ container }) => container.image ?? '');
+  return theOnly(unique(images.map((image) => OPERATOR_VERSION.exec(image)?.[1])));
+}
+
+/** The operators that reconcile a collector, or may. */
+function managersOf(index: ClusterIndex, collector: KnownCollector): Process[] {
+  return collector.isOperated ? operatorsOf(index).filter((process) => manages(process, collector) !== false) : [];
 }
 
 function isOperator({ image = '', command = [], args = [] }: Container): boolean {
@@ -75,7 +79,7 @@ function hasNamespace(names: readonly string[], namespace: string): Maybe {
 
 function readsNamespace(process: Process, namespace: string, allowed = flagValues(process, 'namespaces')): Maybe {
   if (process.isScript) return undefined;
-  // The empty name stands for all namespaces.
+  // The empty name means all namespaces.
   if (allowed.some(Boolean)) return allowed.includes('') ? undefined : hasNamespace(allowed, namespace);
   const isDenied = hasNamespace(flagValues(process, 'deny-namespaces'), namespace);
   return isDenied === undefined ? undefined : !isDenied;

@@ -1,4 +1,4 @@
-/** Why a collector's selectors leave an object out, and how to make them take a monitor in. */
+/** Why a collector's selectors leave an object out, and how to make them select it. */
 
 import type { Cluster } from '../../../cluster/cluster';
 import type { Entry } from '../../../cluster/entry';
@@ -20,7 +20,7 @@ import { own } from '../../../util/collections';
 import { collectorPlace, type KnownCollector } from '../../scrape/collectors';
 
 /**
- * The first thing that keeps an object out of a collector that reads its kind, and how to mend that. A later check
+ * The first thing that keeps an object out of a collector that reads its kind, and how to fix that. A later check
  * finds the next. `noun` is the word for such an object.
  */
 export function whyLeftOut(
@@ -37,13 +37,13 @@ export function whyLeftOut(
     const ofOtherKind = Object.values(reads).find((other) => other.objects && selects(other.objects, entry))?.objects;
     const remedy = ofOtherKind && settingSelector(collector, fields.objects, ofOtherKind);
     const text = `${id} has no ${fields.objects}, so it selects no ${kind}`;
-    return { text, fix: `set ${fields.objects} on it; {} selects all`, remedy };
+    return { text, fix: `set ${fields.objects} on the collector; the empty selector {} selects every ${kind}`, remedy };
   }
   const unmet = unmetBy(labels, objects);
   if (unmet.length) {
     const has = showLabelsFor(unmet, labels);
     const wanted = showRequirements(unmet);
-    const text = `${id} selects ${noun}s with ${wanted}, and this one has ${has.join(', ')}`;
+    const text = `${id} selects ${noun}s with ${wanted}, but this ${noun} has ${has.join(', ')}`;
     const remedy = labelling(entry, `the ${noun}`, unmet);
     return { text, fix: `give the ${noun} labels that match ${wanted}, or change ${fields.objects}`, remedy };
   }
@@ -52,14 +52,15 @@ export function whyLeftOut(
     const selector = { matchExpressions: [{ key: NAMESPACE_NAME, operator: 'In', values }] };
     const remedy = values.every(Boolean) && settingSelector(collector, fields.namespaces, selector);
     const text = `${id} has no ${fields.namespaces}, so it selects ${noun}s in ${account.namespace} only`;
-    return { text, fix: `set ${fields.namespaces} on it, or move the ${noun} there`, remedy };
+    const fix = `set ${fields.namespaces} on the collector, or move the ${noun} to the collector's namespace`;
+    return { text, fix, remedy };
   }
   const missing = unmetBy(cluster.namespaceLabels(namespace).labels, namespaces);
   const wanted = showRequirements(missing);
   const isByName = missing.some(({ key }) => key === NAMESPACE_NAME);
   return {
-    text: `${id} selects ${noun}s in namespaces with ${wanted}, and ${namespace} is not one`,
-    fix: `make Namespace ${namespace} meet ${wanted}, or change ${fields.namespaces}, or move the ${noun}`,
+    text: `${id} selects ${noun}s in namespaces with ${wanted}, and ${namespace} does not match`,
+    fix: `make Namespace ${namespace} match ${wanted}, change ${fields.namespaces}, or move the ${noun}`,
     remedy: isByName ? listing(collector, selection, namespace) : labellingNamespace(cluster, namespace, missing),
   };
 }
@@ -84,15 +85,16 @@ function labelling(entry: Entry, name: string, unmet: readonly Requirement[]): M
   const replaced = Object.entries(entry.labels).filter(([key]) => unmet.some((one) => one.key === key));
   const foreign = replaced.filter(([key, value]) => key !== 'release' || !isOwnRelease(entry, value));
   const show = (labels: [string, string][]) => showLabels(Object.fromEntries(labels));
-  const text = `give ${name} ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`;
+  const text = `label ${name} with ${showRequirements(unmet)}${replaced.length ? `, in place of ${show(replaced)}` : ''}`;
   const edits = unmet.map(({ key, values }) => ({ at: place(entry, 'metadata', 'labels', key), value: values[0] }));
-  const risk = foreign.length > 0 && `overwrites the label ${show(foreign)}, by which another collector may select it`;
+  const risk =
+    foreign.length > 0 && `overwrites the label ${show(foreign)}, which another collector may use to select ${name}`;
   return risking({ text, edits }, risk);
 }
 
 /**
  * Whether a `release` label only names the object's own Helm release, as it does in many charts. If no metadata states
- * that release, the start of the object's name is taken for it.
+ * that release, the object's name must start with the label's value.
  */
 function isOwnRelease({ name, labels, annotations }: Entry, release: string): boolean {
   const stated = own(annotations, 'meta.helm.sh/release-name') ?? own(labels, 'app.kubernetes.io/instance');

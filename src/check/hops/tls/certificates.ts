@@ -1,4 +1,4 @@
-/** Which certificate a key of a Secret holds, which CA vouches for it, and whether it is ever issued. */
+/** Which certificate a key of a Secret holds, which CA signed it, and whether it is ever issued. */
 
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isHeadless } from '../../../cluster/dns';
@@ -129,23 +129,21 @@ export function issuance(stores: Stores, store: Store): Outcome {
   const { certificate, servingFor, secondRequester } = store;
   if ((!certificate && !servingFor) || store.isFilled('tls.crt')) return PASS;
   if (servingFor && store.isPreempted) {
-    const text = `${store.id} is created before the service CA can, and it fills no Secret but its own`;
+    const text = `the manifests create ${store.id}, and OpenShift's service CA fills only the Secrets that it creates itself`;
     return notIssued(servingFor, ['metadata', 'annotations'], text, 'remove that Secret from the manifests');
   }
   const outcome = certificate ? chainIssuance(stores, certificate) : PASS;
   const { cluster } = stores;
   const isOverdue =
     certificate?.origin.isLive && cluster.holdsAll(['Secret'], store.namespace) && !cluster.byId('Secret', store.id);
-  if (outcome.status !== 'fail' && isOverdue)
-    return notIssued(
-      certificate,
-      ['status'],
-      `cert-manager has not written ${store.id}`,
-      "if it is new, wait a minute; if not, read the Certificate's events",
-    );
-  if (outcome.status === 'fail' || !secondRequester) return outcome;
-  const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and for whichever comes second that is taken`;
-  return asWarning(notIssued(secondRequester, [], text, 'give each a Secret of its own'));
+  if (outcome.status === 'fail') return outcome;
+  if (isOverdue) {
+    const fix = 'if the Certificate is new, wait a minute; if not, read its events';
+    return notIssued(certificate, ['status'], `cert-manager has not written ${store.id}`, fix);
+  }
+  if (!secondRequester) return outcome;
+  const text = `${(certificate ?? servingFor)?.id} also asks for ${store.id}, and whichever object comes second cannot use that Secret`;
+  return asWarning(notIssued(secondRequester, [], text, 'give each object a Secret of its own'));
 }
 
 /** A CA issuer works only once its own certificate is issued, so every certificate up to the root is checked. */
@@ -164,11 +162,11 @@ function chainIssuance(stores: Stores, leaf: Certificate): Outcome {
     if (!store?.certificate || store.isFilled('tls.crt')) return PASS;
     certificate = store.certificate;
     if (!certificate.body.spec?.isCA) {
-      const text = `${issuer?.id} signs with this, and it is no CA`;
+      const text = `${issuer?.id} signs with this Certificate, which is not a CA`;
       return notIssued(certificate, ['spec', 'isCA'], text, "set isCA: true, or give the issuer a CA's Secret");
     }
   }
-  const text = 'its issuer waits for a CA certificate that waits for that issuer';
+  const text = "this Certificate's issuer needs a CA certificate that depends on the same issuer";
   return notIssued(leaf, ['spec', 'issuerRef'], text, 'have a self-signed issuer sign the CA');
 }
 
@@ -195,23 +193,24 @@ function notIssued(entry: Entry, path: Defect['path'], text: string, fix: string
   return fail(problem, place(entry, ...path));
 }
 
-/** Whether the key that a monitor names holds a certificate that the operator takes. `remedy` names another key. */
+/** Whether the key that a monitor names holds a certificate that the operator accepts. `remedy` names another key. */
 export function holdsCertificate(stores: Stores, store: Store, reference: Reference, at: Place, remedy: MaybeRemedy) {
   const { path, key, pairedKey } = reference;
   const invalid = (text: string) => {
     const message = `${showPath(path)} in ${store.id} ${text}, so the operator drops the whole monitor`;
-    return RULES['invalid-certificate'](message, 'put the right PEM data there, or name another key', remedy);
+    const fix = 'store the right PEM data under that key, or name another key';
+    return RULES['invalid-certificate'](message, fix, remedy);
   };
   if (store.certificate || store.servingFor) return key === 'tls.key' ? fail(invalid('is a private key'), at) : PASS;
   const text = store.text(key);
   if (!text || !isKnown(text)) return PASS;
   const [certificate] = parsePem(text) ?? [];
   if (!certificate) {
-    // Manifests that are passed around often hold a stand-in for the real value.
+    // Manifests that are passed around often contain a placeholder for the real value.
     const isReal = stores.cluster.isComplete || text.includes('-----BEGIN');
     return doubtedInPart(isReal, invalid('is not a PEM certificate'), at);
   }
   const keyText = pairedKey && stores.holding(pairedKey, store.namespace)?.text(pairedKey.key);
   const isPair = !keyText || attempt(() => certificate.checkPrivateKey(createPrivateKey(keyText)));
-  return isPair ? PASS : fail(invalid('does not pair with keySecret'), at);
+  return isPair ? PASS : fail(invalid('does not match the private key in keySecret'), at);
 }

@@ -50,13 +50,11 @@ export function tlsFiles(scrape: ScrapeContext): Outcome {
       : collectorPlace(collector, scrapeClass?.location && pathTo(scrapeClass.location, field));
     // A preset's own scrape classes have no place in the input, and name only files that the preset's pods have.
     const file = at && collectorFile(scrape, path, at);
-    // Only OpenShift adds its service CA to a pod, so elsewhere nothing but a verified certificate shows the file.
+    // Only OpenShift adds its service CA to a pod, and a scrape that verifies nothing gives no sign of running there.
     const isUnused = config.insecureSkipVerify || schemeOf(scrape) !== 'https';
     if (file?.kind === 'serviceCa' && isUnused && !collector?.pods.serviceCaFiles) {
-      return unknown(
-        `only pods on OpenShift have ${path}`,
-        `remove ${fieldName(endpoint, field)}, which this scrape does not need`,
-      );
+      const fix = `remove ${fieldName(endpoint, field)}, which this scrape does not need`;
+      return unknown(`only pods on OpenShift have ${path}`, fix);
     }
     return file?.kind === 'unread' ? file.outcome : PASS;
   });
@@ -68,7 +66,7 @@ function protocolFault(scrape: ScrapeContext, { scheme, port }: PodTarget, liste
   const { https, program } = listener;
   const container = listener.process.name;
   if (!https) {
-    const reason = `nothing says whether container ${container} serves HTTP or HTTPS`;
+    const reason = `the input does not show whether container ${container} serves HTTP or HTTPS`;
     return unverifiable(scrape, scheme) ?? unconfirmedUnless(listener.tlsSign, reason);
   }
   const { value: isSecure, isKnown, shownBy } = https;
@@ -106,7 +104,7 @@ function waysToScheme(scrape: ScrapeContext, speaks: string, serves: string): Wa
   const change = isRelabeled
     ? `have relabeling set __scheme__ to ${serves}`
     : `set ${fieldName(scrape.endpoint, 'scheme')}: ${serves}`;
-  if (serves === 'http') return { choices: `${change}, which gives up TLS, or have the server use it` };
+  if (serves === 'http') return { choices: `${change}, which gives up TLS, or turn on TLS in the server` };
   return { choices: change, remedy: !isRelabeled && setOnEndpoint(scrape, { scheme: serves }) };
 }
 
@@ -125,7 +123,7 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
   }
   const { certificate, process } = listener;
   if (!certificate) {
-    const reason = `nothing says which certificate container ${process.name} serves`;
+    const reason = `the input does not show which certificate container ${process.name} serves`;
     return unverifiable(scrape, 'https') ?? unconfirmed(reason);
   }
   if (certificate.kind === 'stored') return storedCertificate(scrape, certificate, ca);
@@ -134,18 +132,19 @@ function verification(scrape: ScrapeContext, listener: Listener): Outcome {
     return unknown(reason, SETTLE.complete);
   }
   const fix = `mount a certificate and tell the server to use it, or set ${fieldName(endpoint, 'tls.insecureSkipVerify')}: true`;
-  const message = showDistrust('a certificate that it signs itself at start-up', ca ? 'only its CA' : PUBLIC_CAS);
+  const trusts = ca ? 'only the configured CA' : PUBLIC_CAS;
+  const message = showDistrust('a self-signed certificate that it generates at start-up', trusts);
   return untrusted(scrape, 'tls', message, fix, servingMounted(scrape, listener));
 }
 
-/** A warning for a scrape that wants a public CA to vouch for the pod's address, which hardly any certificate meets. */
+/** Warns of a scrape that expects a public CA's certificate for the pod's address, which hardly any server has. */
 function unverifiable(scrape: ScrapeContext, scheme: string): Outcome | undefined {
   const { ca, serverName, insecureSkipVerify } = clientTlsOf(scrape);
   if (scheme !== 'https' || ca || serverName || insecureSkipVerify || scrape.hasUnseenClass) return undefined;
   const tls = fieldName(scrape.endpoint, 'tls');
-  const trusts = `${PUBLIC_CAS}, and checks it against ${scrape.dialled?.host ?? "the pod's IP address"}`;
+  const trusts = `${PUBLIC_CAS}, and checks the certificate against ${scrape.dialled?.host ?? "the pod's IP address"}`;
   const message = showDistrust('a certificate that the input does not show', trusts);
-  const fix = `set ${tls}.ca to the CA that signed it, and ${tls}.serverName to a name in it`;
+  const fix = `set ${tls}.ca to the CA that signed the certificate, and ${tls}.serverName to a name in the certificate`;
   return asWarning(untrusted(scrape, 'tls', message, fix));
 }
 
@@ -158,7 +157,7 @@ function showDistrust(serves: string, trusts: string): string {
   return `the server presents ${serves}, but the monitor trusts ${trusts}`;
 }
 
-/** Fails the scrape. A kind that has no TLS settings brings its own advice, in place of `fix`. */
+/** Fails the scrape. A kind that has no TLS settings has its own advice, in place of `fix`. */
 function untrusted(scrape: ScrapeContext, field: EndpointField, message: string, fix: string, remedy?: MaybeRemedy) {
   const problem = RULES['tls-untrusted'](message, scrape.job.kind.waysOut?.tls ?? fix, remedy);
   return fail(problem, endpointPlace(scrape, field));
@@ -192,7 +191,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
     // No public CA signs a name inside the cluster.
     const isPrivate = served.root === 'own' || /(^[^.]*|\.svc|\.local)\.?$/.test(verifiedName(scrape));
     if (isPrivate) return refused(PUBLIC_CAS);
-    return unknown("the monitor names no CA, so this depends on the collector's own roots");
+    return unknown("the monitor names no CA, so the result depends on the root CAs in the collector's image");
   }
 
   const ca = certificatesIn(stores, trusted);
@@ -201,7 +200,7 @@ function signedBy(scrape: ScrapeContext, secret: Served, served: CertificateFact
   const isDistinct = ({ root }: CertificateFacts) =>
     root === 'own' || (root === 'issuer' && cluster.holdsAll(['Issuer', 'ClusterIssuer'], scrape.job.source.namespace));
   if (isDistinct(served) && isDistinct(ca)) return refused(ca.chain?.[0] ?? ca.source);
-  return unknown(`nothing shows whether ${ca.source} signed ${showServed(served)}`);
+  return unknown(`the input does not show whether ${ca.source} signed ${showServed(served)}`);
 }
 
 /** Whether the CA is among the signers of a certificate that is not issued yet. */
@@ -215,16 +214,15 @@ function showServed({ root, source, chain }: CertificateFacts): string {
 
 function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: CertificateFacts): Outcome {
   const serverName = verifiedName(scrape);
-  if (!dnsNames) return unknown(`nothing shows which names ${source} is for`);
+  if (!dnsNames) return unknown(`the input does not show which names ${source} is for`);
   if (serverName && dnsNames.some((name) => dnsNameCovers(name, serverName))) return PASS;
   if (hasAddresses && /^[\d.]*$|:/.test(serverName)) {
-    return unknown(
-      `the certificate is for IP addresses, and ${serverName ? 'those are not read' : "the pod's is not known"}`,
-    );
+    const lack = serverName ? 'those addresses are not checked' : "the pod's address is not known";
+    return unknown(`the certificate is for IP addresses, and ${lack}`);
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
-  const expected = serverName || "the pod's IP address, as it has no serverName";
-  const message = `the monitor verifies ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`;
+  const expected = serverName || "the pod's IP address (serverName is not set)";
+  const message = `the monitor expects a certificate for ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`;
   const fix = dnsNames.length
     ? `set ${field} to one of those names`
     : `add a DNS name to the certificate, and set it as ${field}`;
