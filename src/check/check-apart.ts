@@ -78,7 +78,7 @@ interface MergedFinding {
 /** A construct's path, or a file's. */
 type Location = string | undefined;
 
-const ONLY_SOME = ', but only here, as other environments share that object';
+const ONLY_SOME = ', but only for this environment, because other environments share that object';
 
 /**
  * Joins the results of the environments. What comes out the same in several is said once, and an object is changed only
@@ -119,7 +119,7 @@ class Merger {
         calledFor.add(key);
       }
       for (const i of finding.scrapes) merged.scrapes.add(positions[i] as number);
-      // A finding on a variant's own object needs no label, since its file or construct tells the environment.
+      // A finding on a variant's own object needs no label, because its file or construct identifies the environment.
       if (!ownLocations.has(locationOf(finding))) merged.environments.push(environment);
     }
     for (const key of calledFor) increment(this.callCounts, key);
@@ -169,7 +169,7 @@ function locationOf({ construct, file }: Origin | Finding): Location {
   return construct ?? file;
 }
 
-/** The key tells safe from unsafe, so that environments agree on a change only if they also agree on its safety. */
+/** The key includes whether the change is safe, so that environments agree on a change only if they also agree on its safety. */
 function changeKeyOf({ risk }: Finding, change: Change): string {
   return JSON.stringify([!risk, locationOf(change.entry.origin), patchOf(change)]);
 }

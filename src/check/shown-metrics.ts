@@ -73,7 +73,7 @@ export function shownEndpointsOf(index: ClusterIndex, workload: Workload): Shown
   });
 }
 
-/** What the annotations of the pods, or of a Service, ask for. With several ports and none named, it has no port. */
+/** What the annotations of the pods, or of a Service, ask for. The port is undefined if they name none and there are several. */
 function requestOf(index: ClusterIndex, workload: Workload, service: ServiceEntry | undefined, routes: PodRoute[]) {
   const { annotations } = service ?? workload;
   if (own(annotations, SCRAPE_ANNOTATION) !== 'true') return undefined;
@@ -95,14 +95,14 @@ function hasPort({ discovery }: ClusterIndex, { workload, service, port }: Omit<
   );
 }
 
-/** One image may hold several commands, so beside a subcommand a default port counts only if it is declared. */
+/** One image may have several commands, so with a subcommand the default port counts only if the container declares it. */
 function isSureToRun({ certainty, port, process: { container } }: Listener): boolean {
   const words = [...(container.command?.slice(1) ?? []), ...(container.args ?? [])];
   if (certainty === 'default') return declares(container, port) || words.every((word) => word.startsWith('-'));
   return certainty !== 'hint';
 }
 
-/** The result is undefined where only the port's name or number speaks for HTTPS. */
+/** The result is undefined where only the port's name or number suggests HTTPS. */
 function isSecure({ spec }: Workload, port: number, routes: readonly PodRoute[]): boolean | undefined {
   const probe = callsTo(spec, port).find(({ scheme }) => scheme);
   if (probe) return probe.scheme === 'HTTPS';
@@ -111,19 +111,19 @@ function isSecure({ spec }: Workload, port: number, routes: readonly PodRoute[])
     : false;
 }
 
-/** A port with a name such as `statsd-metrics` takes metrics in, and serves none. */
+/** A port with a name such as `statsd-metrics` receives metrics, and serves none. */
 function isNamedForMetrics({ servicePort, containerPort }: PodRoute): boolean {
   const { name = '' } = servicePort ?? containerPort ?? {};
   return SAYS_METRICS.test(name) && !protocolNamed(name);
 }
 
 function isOtherProtocol({ workload, port = 0, container, containerPort, servicePort }: PodRoute): boolean {
-  // Some charts give every port the appProtocol TCP, which says nothing against HTTP.
+  // Some charts give every port the appProtocol TCP, which does not rule out HTTP.
   if (servicePort) return !!otherProtocolInService(servicePort.name, servicePort.appProtocol?.replace(/^tcp$/i, ''));
   return !!otherProtocolOn(workload.spec, { port, name: containerPort?.name, container: { image: container?.image } });
 }
 
-/** Takes a scrape that nobody has written through the hops inside the pod. Nothing there may speak against it. */
+/** Runs the hops `listen`, `tls` and `auth` on a made-up PodMonitor for the endpoint. None of them may find a problem. */
 function wouldAnswer(index: ClusterIndex, workload: Workload, shown: ShownEndpoint, needsProof: boolean): boolean {
   const { port, path, secure } = shown;
   const scheme = secure ? 'https' : 'http';

@@ -1,4 +1,4 @@
-/** The commands with `--live`: what the flags ask about, and the wait for it to come up. */
+/** The commands with `--live`: the scope that the flags ask for, and `--wait`. */
 
 import { setTimeout as pause } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
@@ -110,15 +110,15 @@ function obstaclesOf({
   awaited,
   passingGap,
 }: Diagnosis): { text: string; isLasting?: boolean }[] {
-  if (passingGap || !scrapes.length) return [{ text: passingGap ?? 'there is no scrape' }];
+  if (passingGap || !scrapes.length) return [{ text: passingGap ?? 'no scrape was found' }];
   const errors = activeFindings(findings).filter(({ severity }) => severity === 'error');
   const down = new Set(gather(errors, (error) => error.scrapes));
   return gather(scrapes, (scrape, i) => {
-    const text = down.has(i) ? 'it is down' : awaited[i];
+    const text = down.has(i) ? 'the scrape is down' : awaited[i];
     if (text) return [{ text: `${scrapeTitle(scrape)}: ${text}` }];
     const isUnconfirmed = isUnsettled(scrape) && !scrape.observed;
     return isUnconfirmed
-      ? [{ text: `${scrapeTitle(scrape)}: no collector can confirm it`, isLasting: true }]
+      ? [{ text: `${scrapeTitle(scrape)}: no collector can confirm the scrape`, isLasting: true }]
       : undefined;
   });
 }

@@ -1,4 +1,4 @@
-/** Says what a check of a live cluster could not read or find, and what would settle that. */
+/** Says what a check of a live cluster could not read or find, and what the user can do about it. */
 
 import type { Cause } from '../check/report/findings';
 import { SETTLE } from '../check/results/outcome';
@@ -9,7 +9,7 @@ import { COLLECTOR_KIND_NAMES } from '../collectors/objects/catalogue';
 import { gather } from '../util/collections';
 import type { LiveOptions, Snapshot } from './snapshot';
 
-/** The kinds that the checker does not know are read because they ask for scrapes. */
+/** A kind that is not in `OBJECT_KINDS` is read only because it asks for scrapes. */
 export const asksForScrapes = (kind: string) =>
   OBJECT_KINDS.every(({ id, asksForScrapes }) => id !== kind || asksForScrapes);
 
@@ -17,7 +17,7 @@ export function unreadMonitorsOf({ reader }: Snapshot): NotFollowed[] {
   return reader.gaps(asksForScrapes).map(({ text }) => ({ object: 'the cluster', reason: text }));
 }
 
-/** What else could not be read is said only where no collector has settled the scrapes that may depend on it. */
+/** The other kinds that could not be read. They are not mentioned if a collector has reported on every scrape. */
 export function gapsThatMatter(
   { reader, asked, otherReaders: [otherReader] }: Snapshot,
   { scrapes }: Report,
@@ -27,11 +27,11 @@ export function gapsThatMatter(
   const mayHideCollector = !asked.length && !COLLECTOR_KIND_NAMES.every((kind) => reader.sees(kind));
   return [
     mayHideCollector &&
-      'no collector was found to ask; if you may read the namespace of yours, describe the collector with --collector',
+      "no collector was found to ask; if you may read your collector's namespace, describe the collector with --collector",
     ...reader.gaps((kind) => !asksForScrapes(kind)).map(({ text }) => text),
     otherReader &&
       unknowns.some(({ settle }) => settle === SETTLE.collector) &&
-      `${otherReader} may read monitors, and no object says which; describe it with --collector`,
+      `${otherReader} may read monitors, and no object says which ones; describe that collector with --collector`,
   ].filter((one): one is string => !!one);
 }
 
@@ -46,24 +46,24 @@ export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files 
   const isSeen = (kind: string) => (namespaces ?? [undefined]).every((namespace) => reader.sees(kind, namespace));
   if (!ASKING_KINDS.every(isSeen))
     return warning(
-      'no scrape was checked, as the monitors could not be read',
-      'get the right that is named below, which the roles view and edit often lack',
+      'no scrape was checked, because the monitors could not be read',
+      'ask for the permission that the caveats name; the roles view and edit often lack it',
     );
   if (!files.length && !reader.resources.some(({ id }) => asksForScrapes(id)))
     return warning(
       'the cluster has no CRD for any kind of monitor, and no annotation is scraped',
       'install the Prometheus operator',
     );
-  if (!namespaces) return warning('no namespace has a monitor', 'add one');
+  if (!namespaces) return warning('no namespace has a monitor', 'add a monitor');
   const subject = files.length ? 'the objects of the files' : `namespace ${namespaces.join(', ')}`;
-  return warning(`no monitor concerns ${subject}`, 'add one, or look elsewhere with -n NAMESPACE or -A');
+  return warning(`no monitor was found for ${subject}`, 'add a monitor, or look elsewhere with -n NAMESPACE or -A');
 }
 
 const SETTLED_BY_ASKING: readonly (string | undefined)[] = [SETTLE.program, SETTLE.dialect, SETTLE.scrape, undefined];
 
 /** In a live cluster, the way to learn what a program does is to ask the collector. */
 export function settledByAsking(result: ScrapeResult): ScrapeResult {
-  const settle = 'check again when the collector can be asked about a running target of this scrape';
+  const settle = 'check again when the target is running and the collector can be asked about it';
   const unknowns = result.unknowns.map((one) => (SETTLED_BY_ASKING.includes(one.settle) ? { ...one, settle } : one));
   return { ...result, unknowns };
 }

@@ -1,4 +1,4 @@
-/** Writes the changes that mend a live cluster as kubectl commands for a POSIX shell. It runs none of them. */
+/** Writes the changes that fix a live cluster as kubectl commands for a POSIX shell. It runs none of them. */
 
 import { type Change, distinctChanges, patchOf, reportedPatchesOf } from '../check/fixes/changes';
 import { printable, unicodeEscapeOf } from '../check/report/text';
@@ -13,13 +13,13 @@ import { type Diagnosis, diagnose } from './diagnose';
 import type { LiveObject } from './read/lists';
 import type { LiveOptions, Snapshot } from './snapshot';
 
-/** One mended hop often uncovers the next. This is more rounds than a scrape has hops. */
+/** Fixing one hop often uncovers a fault at the next. This is more rounds than a scrape has hops. */
 const MOST_ROUNDS = 12;
 
-/** The report is that of the cluster as it is, since no command has run. */
+/** The returned report describes the cluster as it is now, because no command has run yet. */
 export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisks: boolean) {
   const first = diagnose(snapshot, options);
-  // Only what is down now is mended, since a scrape that the changes touch loses its observation.
+  // A scrape that the changes touch loses its observation and may then look broken, so those that are up now are left alone.
   const broken = new Set(first.report.scrapes.filter(({ verdict }) => verdict !== 'up').map(({ monitor }) => monitor));
   const [mended, edited, created] = [[] as Finding[], new Map<string, Change>(), [] as Change[]];
   let last = first;
@@ -41,7 +41,7 @@ export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisk
   return { mending, script: changes.map((change) => commandFor(change, snapshot)).join('') };
 }
 
-/** An error that only the collector shows is gone from the last check, which has no observation of a changed scrape. */
+/** The last check has no observation of a changed scrape, so the errors that only the collector shows come from the first. */
 function leftOf(first: Diagnosis, last: Diagnosis) {
   const keyOf = ({ rule, object, field }: Finding) => `${rule} ${object} ${field}`;
   const unmended = first.report.findings.filter((one) => one.severity === 'error' && !first.changes.has(one));
@@ -67,7 +67,7 @@ function reasonAgainst(changes: readonly Change[] = []): string | undefined {
   return isPrivate ? 'the command would print a whole file, script or value, which may hold a credential' : undefined;
 }
 
-/** JSON has an escape for each character, so none that is special to a terminal need stand in the command. */
+/** JSON has an escape for each character, so the command needs no character that is special to a terminal. */
 function quotedJson(value: unknown): string {
   return quoted(JSON.stringify(value).replace(/[^ -~]/g, unicodeEscapeOf));
 }
@@ -93,7 +93,7 @@ function commandFor(change: Change, { reader }: Snapshot): string {
   return `${comments.join('')}${kubectl} patch ${words.join(' ')} --type=json --patch=${quotedJson(operations)}\n`;
 }
 
-/** What keeps an object as its source says, going by the marks that each tool leaves on it. */
+/** The tools and owners that would undo a change to an object, according to the marks that each leaves on it. */
 function keepersOf(
   { labels, annotations }: Entry,
   { ownerReferences = [], managedFields = [] }: LiveObject['metadata'],

@@ -10,9 +10,9 @@ import { namespaceIn } from './read/scope';
 import type { LiveOptions, Snapshot } from './snapshot';
 
 export interface Diagnosis extends Checked {
-  /** For each scrape of the report that time may still change: what is awaited. */
+  /** For each scrape of the report, what `--wait` is waiting for, if anything. */
   readonly awaited: readonly (string | undefined)[];
-  /** Why some monitors could not be read this time. */
+  /** Why some monitors could not be read, if another attempt may succeed. */
   readonly passingGap?: string;
 }
 
@@ -24,12 +24,12 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
   const examined = examine(overlay.inputs, options);
   const before = overlay.changed.length ? examine(inputsOf(reader.objects.values()), options) : undefined;
   const changed = new Map(before && changedScrapes(before, examined, overlay.changed));
-  // The files may break a scrape that they do not hold.
+  // The files may break a scrape whose monitor is not among them.
   const sources = [...changed.keys()].map(({ scrape }) => scrape.job.source);
   const touched = new Set(sources.filter(({ namespace }) => reader.sees('Pod', namespace)).map(({ id }) => id));
   const covers: Covers = only ? coversOf(examined.index, only) : (id) => scope.covers(id) || touched.has(id);
   const view = liveViewOf(examined, snapshot, { covers, only, changed, isWhole: !scope.namespaces });
-  // An object of a kind that could not be listed may well be there.
+  // An object that --only names may well exist if its kind could not be listed.
   for (const id of only?.ids ?? []) if (!reader.sees(id.split('/')[0] ?? '', namespaceIn(id))) only?.found.add(id);
 
   const unread = unreadMonitorsOf(snapshot);

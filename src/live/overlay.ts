@@ -56,7 +56,7 @@ export function* inputsOf(live: Iterable<Stored>, laid: readonly Input[] = []): 
   yield* laid;
 }
 
-/** An object that the cluster holds already is read from there, and reported at its line in the files. */
+/** An object that the files would not change is read from the cluster, but reported at its line in the files. */
 export function overlayOf(reader: ClusterReader, given: readonly Input[], namespace?: string): Overlay {
   const [live, files] = [reader.objects, markingUnserved(reader, given)];
   if (!files.length) return { inputs: inputsOf(live.values()), changed: [] };
@@ -81,7 +81,7 @@ export function overlayOf(reader: ClusterReader, given: readonly Input[], namesp
   return { inputs: inputsOf(staying, laid), changed: [...changed] };
 }
 
-/** The API server refuses a custom resource whose CRD it lacks, unless the files bring that. */
+/** The API server refuses a custom resource whose CRD it lacks, unless the files include the CRD. */
 function markingUnserved(reader: ClusterReader, files: readonly Input[]): Input[] {
   const crds = files.filter(({ object }) => valueAt(object, ['kind']) === 'CustomResourceDefinition');
   const brought = new Set(
@@ -104,7 +104,7 @@ function lastAppliedOf({ metadata }: LiveObject): LiveObject | undefined {
   return attempt(() => JSON.parse(metadata.annotations?.[LAST_APPLIED] ?? ''));
 }
 
-/** Applying keeps the labels that someone else has set. With no record of who did, only a Namespace is taken to have such. */
+/** Applying keeps the labels that someone else has set. With no record of the last apply, only a Namespace is assumed to have any. */
 function labelsOfOthers(held: LiveObject) {
   const applied = lastAppliedOf(held);
   if (!applied) return held.kind === 'Namespace' ? held.metadata.labels : {};
@@ -133,7 +133,7 @@ function differs(entry: Entry, held: LiveObject | undefined): boolean {
     one.op === 'remove'
       ? typeof one.path.at(-1) === 'number'
       : !(one.op === 'add' && isBlank(one.value)) && !isRescaling(one, current);
-  // Only the record of the last apply tells a field that the files drop from one that something else has set.
+  // Only the record of the last apply shows whether the files drop a field, or something else has set it.
   const before = applied ? read(applied) : { ...current, labels: {} };
   const removes = ({ op, path }: Operation) =>
     op === 'remove' && !isBlank(valueAt(before, path)) && (applied || !isFilledIn(before, path));
@@ -153,13 +153,13 @@ function isRescaling({ path, value }: Operation, current: unknown): boolean {
 const keyOf = ({ scrape: { job, endpoint, collector } }: Followed) =>
   `${job.source.id} ${job.kind.id} ${endpoint.position} ${collector?.id}`;
 
-/** What the hops hold against a scrape. More may pass with the files than without, as they show the values of Secrets. */
+/** The hops that do not pass, each with its rule. More may pass with the files, because only those show a Secret's values. */
 const doubtsOf = (followed: Followed) =>
   gather(stepsOf(followed), ([hop, { status, problem }]) =>
     status === 'pass' ? undefined : [`${hop} ${problem?.rule.id}`],
   );
 
-/** The scrapes that lead through a changed object, or that fare differently now, each with what it was before. */
+/** The scrapes that lead through a changed object, or whose outcome differs now. Each maps to its earlier form. */
 export function changedScrapes(before: Examined, after: Examined, changed: readonly Entry[]) {
   const { cluster } = after.index;
   const users = gather(changed, ({ kind, namespace, name }) =>

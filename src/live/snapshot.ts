@@ -26,11 +26,11 @@ export interface LiveOptions extends Omit<EngineOptions, 'only' | 'live' | 'comp
   readonly files: readonly Input[];
 }
 
-/** What was read and heard of a cluster at one time. */
+/** The objects of a cluster and the answers of its collectors, at one time. */
 export interface Snapshot extends Observations {
   readonly reader: ClusterReader;
   readonly live: LiveSource;
-  /** The ids of the pods of collectors that may read monitors, and that nothing describes. */
+  /** The ids of collector pods that may read monitors, and that neither an object nor --collector describes. */
   readonly otherReaders: readonly string[];
 }
 
@@ -56,7 +56,7 @@ export async function snapshotOf(kubectl: Kubectl, options: LiveOptions): Promis
     Promise.all((namespaces ?? [undefined]).map((namespace) => reader.rejections(namespace))),
   ]);
   const otherReaders = options.collectors?.length ? [] : others.map(({ id }) => id);
-  // Where a collector without an object may read monitors, the collectors' objects do not tell who reads them.
+  // Where a collector without an object may read monitors, the collectors' objects are not a complete list of readers.
   const sees: LiveSource['sees'] = (kind, namespace) =>
     reader.sees(kind, namespace) && !(otherReaders.length && !namespace && COLLECTOR_KIND_NAMES.includes(kind));
   const live = { sees, collectors: gather(asked, annotationReaderOf) };

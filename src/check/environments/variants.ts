@@ -1,4 +1,8 @@
-/** Finds the variants in the input: files, folders or charts that define one object in different ways. */
+/**
+ * Finds the variants in the input: files, folders or charts that define one object in different ways.
+ *
+ * Two versions within one file are not variants. There the last one counts, as it does on apply.
+ */
 import { type Input, itemsOf } from '../../cluster/entry';
 import { CLUSTER_SCOPED, kindOf } from '../../cluster/object-kinds';
 import { digest, objectId } from '../../kube/names';

@@ -21,8 +21,8 @@ export interface Change {
 }
 
 /**
- * A remedy gives no changes if its edits have no effect, or if it holds a value which only a running cluster knows. Nor
- * does it if it would edit an encrypted object, or a value with a variable.
+ * A remedy gives no changes if its edits have no effect, need a value that only a running cluster knows, or touch an
+ * encrypted object or a value with a variable.
  */
 export function changesOf({ edits, creates = [] }: Remedy, beside: Entry): Change[] {
   if (!isKnown(JSON.stringify([edits.map(({ value }) => value), creates]))) return [];
@@ -52,8 +52,8 @@ export function editedBy(changes: readonly Change[]): Entry[] {
 }
 
 /**
- * The patches for a report. It gets none where one would repeat a whole file or script, a URL's parameters or
- * an argument with a credential, since a JSON Patch can only replace all of a value.
+ * The patches for a report. A JSON Patch can only replace a whole value, so there are none if any patch would repeat a
+ * file, a script, a URL's parameters or an argument with a credential.
  */
 export function reportedPatchesOf(changes: readonly Change[]): Patch[] {
   const isPrivate = ({ path, value }: Operation) => {
@@ -86,7 +86,7 @@ export class ChangedFields {
   /** The maps and lists above those fields. */
   private readonly ancestors = new Set<string>();
 
-  /** Takes in all the changes, or none if one of them clashes with an earlier one. */
+  /** Adds all the changes, or none if one of them clashes with an earlier one. */
   tryAdd(changes: readonly Change[]): boolean {
     const fresh = changes.filter((change) => !this.patches.has(keyOf(change)));
     const footprints = fresh.flatMap(({ entry, operations }) => operations.map((one) => footprintOf(entry, one)));

@@ -25,8 +25,8 @@ function harmedScrapes(trial: Trial): Drawback[] {
     const endpoint = showEndpoint(scrape.result);
     const text =
       scrape.result.verdict === 'down'
-        ? `other targets of ${endpoint} need the present settings, so first give them a monitor of their own`
-        : `then check again, since that may break ${endpoint}`;
+        ? `other targets of ${endpoint} need the present settings, so first give those targets a monitor of their own`
+        : `then check again, because the change may break ${endpoint}`;
     return [{ suspects: trial.suspectsOf(scrape), text }];
   });
 }
@@ -63,7 +63,7 @@ function repeatedScrapes(trial: Trial): Drawback[] {
       if (!other) continue;
       const suspects = unique([...trial.redirectionsOf(scrape), ...trial.redirectionsOf(other)]);
       const ports = unique(other.result.targets.map(({ port }) => port)).join(', ');
-      const text = `remove this endpoint or lead it to other metrics, since ${showEndpoint(other.result)} already scrapes port ${ports} of the pods`;
+      const text = `remove this endpoint or point it at other metrics, because ${showEndpoint(other.result)} already scrapes port ${ports} of the pods`;
       return [{ suspects, text, replacesChoices: true }];
     }
     return undefined;

@@ -2,7 +2,7 @@
  * Chooses the remedy that each finding is offered: the first that removes the finding, and makes no scrape worse.
  *
  * A trial for each remedy would take time with the square of the input. So all are tried at once, and again without those
- * that failed. The safe ones are tried first, so that none of them holds only thanks to an unsafe one.
+ * that failed. The safe ones are tried first, so that none of them works only thanks to an unsafe one.
  */
 
 import { theOnly } from '../../cluster/remedy';
@@ -25,7 +25,7 @@ export class Offers {
   /** The findings that are left out of the trials until one has gone well. */
   private readonly postponed = new Set<Cause>();
 
-  /** `causes` are those of the baseline that are to be mended. */
+  /** `causes` are those of the baseline that are to be fixed. */
   constructor(
     private readonly baseline: Baseline,
     causes: readonly Cause[],
@@ -90,7 +90,7 @@ export class Offers {
     this.postponed.clear();
     for (const proposal of batch) {
       const { cause, remedy, changes, risks } = proposal;
-      const risk = risks.size ? `it ${[...risks].join(', and ')}` : undefined;
+      const risk = risks.size ? `the change ${[...risks].join(', and ')}` : undefined;
       this.accepted.push(proposal);
       this.queues.delete(cause);
       this.resolutions.set(cause, { fix: remedy.text, patches: reportedPatchesOf(changes), risk });

@@ -1,5 +1,5 @@
 /**
- * Tells the safe changes from the rest, by what they edit and by what their trial shows.
+ * Separates safe changes from unsafe ones, by what they edit and by what their trial shows.
  *
  * A change is safe if it completes a scrape that both ends already ask for, and nobody gains anything but those metrics.
  */
@@ -28,7 +28,7 @@ import type { Drawback, Proposal, Trial, TriedScrape } from './trial';
 export function evidentRisksOf(remedy: Remedy, changes: readonly Change[]): string[] {
   const isOnThePath = (entry: Entry) => entry.kind === 'ConfigMap' || objectKindOf(entry).isOnThePath;
   const shared = editedBy(changes).find((entry) => !isOnThePath(entry));
-  const risks = [remedy.risk, shared && `edits ${shared.id}, on which more than this scrape depends`];
+  const risks = [remedy.risk, shared && `edits ${shared.id}, which affects more than this scrape`];
   return risks.filter((risk) => typeof risk === 'string');
 }
 
@@ -133,7 +133,11 @@ function sendsPlainToken({ credential }: TriedScrape): boolean {
   return !!credential?.isPlain && credential.kind !== 'other';
 }
 
-/** Names the pods, or else the address, that a scrape reaches after a change and did not reach before, if there are any. */
+/**
+ * Names the pods, or else the address, that a scrape reaches only after a change.
+ *
+ * A pod counts as having the credential once the monitor selects it, so a change of port alone is safe.
+ */
 function newPodsOf(before: ScrapeRecord, after: ScrapeRecord): string | undefined {
   const known = new Set(before.entries.map(({ id }) => id));
   const reached = after.entries.find(({ id, kind }) => kind !== 'Service' && !known.has(id));
@@ -149,7 +153,7 @@ function receiversOnConnecting({ problem, hop }: Cause, scrape: TriedScrape): st
   const hasConnected = hop === 'tls' || hop === 'auth' || problem.rule.id === RULES['wrong-path'].id;
   // A change at `match` leads to other pods, which `newPodsOf` names.
   if (hasConnected || hop === 'match') return undefined;
-  if (sendsPlainToken(scrape)) return 'its targets';
+  if (sendsPlainToken(scrape)) return "the scrape's targets";
   const { kind, unverifiedNamespace } = scrape.credential ?? {};
   return kind === 'collector-token' && unverifiedNamespace ? `unverified pods in ${unverifiedNamespace}` : undefined;
 }

@@ -1,4 +1,4 @@
-/** Makes some changes to a copy of the cluster, and follows again the scrapes that they can bear on. */
+/** Makes some changes to a copy of the cluster, and follows again the scrapes that they can affect. */
 import { Cluster } from '../../cluster/cluster';
 import { type Entry, givenObject, type Input } from '../../cluster/entry';
 import type { InputJob } from '../../cluster/jobs';
@@ -40,10 +40,10 @@ export interface Drawback {
   readonly suspects: readonly Proposal[];
   /**
    * For a risk, a clause that starts with a verb and has the change as its subject. For any other drawback, what a person
-   * should know before choosing, as a sentence that follows the finding's choices. It is empty if there is nothing.
+   * should know before choosing, as a sentence that follows the finding's choices. It may be empty.
    */
   readonly text: string;
-  /** Set if it only makes the change unsafe. Any other drawback rules the change out. */
+  /** Set if the drawback only makes the change unsafe. Any other drawback rules the change out. */
   readonly isRisk?: boolean;
   /** Set if the finding's own choices would lead to the same drawback, so that the text is all the advice. */
   readonly replacesChoices?: boolean;
@@ -97,7 +97,7 @@ export class Trial {
     this.before = baseline.records.filter(({ result }) => this.followedMonitors.has(result.monitor));
   }
 
-  /** The scrapes that a proposal is meant to mend, as they were before. */
+  /** The scrapes that a proposal is meant to fix, as they were before. */
   scrapesFor({ cause }: Proposal): ScrapeRecord[] {
     return [...cause.scrapes].map((position) => this.baseline.records[position] as ScrapeRecord);
   }
@@ -156,7 +156,7 @@ export function showEndpoint({ monitor, endpoint }: ScrapeResult): string {
   return `${monitor}[${endpoint}]`;
 }
 
-/** Whether a change to the object can bear on scrapes that do not lead through it. */
+/** Whether a change to the object can affect scrapes that do not lead through it. */
 function hasWideEffect(index: ClusterIndex, entry: Entry): boolean {
   const { id, asksForScrapes } = objectKindOf(entry);
   return asksForScrapes ? mayStopCollector(index, entry.id) : id !== 'Service' && id !== 'Pod' && !isTemplated(id);

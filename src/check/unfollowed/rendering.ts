@@ -12,17 +12,21 @@ export function howToRender(release: Release): string {
   const { chart, folder, sourceId } = release;
   const url = withoutLogin(release.url ?? '');
   const repository = url || sourceId || 'its repository';
-  if (folder !== undefined) return `it deploys the folder ${folder} of ${repository}; add that folder to the input`;
-  if (!chart) return 'it generates Applications; list them with argocd appset generate, and add them to the input';
+  if (folder !== undefined)
+    return `this object deploys the folder ${folder} of ${repository}; add that folder to the input`;
+  if (!chart)
+    return 'this object generates Applications; list them with argocd appset generate, and add them to the input';
   const steps = [
-    chart.isInGit ? `check out ${repository}` : !url && `take URL from ${sourceId ?? 'the place of the chart'}`,
+    chart.isInGit
+      ? `check out ${repository}`
+      : !url && `replace URL with the address of ${sourceId ?? "the chart's repository"}`,
     chart.values.length > 0 && `put the values of ${chart.values.join(' and ')} in values.yaml`,
-    `add to the input the output of: ${helmTemplate(chart, release.namespace, url || 'URL')}`,
+    `add this command's output to the input: ${helmTemplate(chart, release.namespace, url || 'URL')}`,
   ];
   return `its chart is not rendered; ${steps.filter(Boolean).join(', then ')}`;
 }
 
-/** A URL's user and query may hold a credential. Where the two cannot be told apart, nothing is left. */
+/** A URL's user and query may hold a credential. If the two cannot be told apart, the whole URL is left out. */
 function withoutLogin(url: string): string {
   const [address = '', ...rest] = url.split(/[?#]/);
   return rest.join().includes('@') ? '' : address.replace(/^(\w+:\/\/)?.*@(?!sha256:)/s, '$1');

@@ -8,7 +8,7 @@ import { valueAt } from '../../util/path';
 import { quoted } from '../../util/shell-word';
 import type { ClusterIndex } from '../scrape/cluster-index';
 
-export const SEE_TARGETS = "check those on the collector's own page of targets";
+export const SEE_TARGETS = "check them on the collector's own targets page";
 
 const JOB_NAME = /\bjob_name["']? ?: *["']?([\w./-]*)/g;
 const JOB_LIST = /(scrape|static|_sd)_configs["']? ?:/;
@@ -19,7 +19,7 @@ const WRITES_METRICS = /\b(remote_write|metrics_path|scrape_interval)\b/;
 const OTHER_SCRAPER =
   /\bprometheus\.scrape +"|\[\[inputs\.prometheus]]|\bprometheus_scrape["']?$|\bopenmetrics_endpoint:/m;
 
-/** The jobs that the prometheus chart has by default, which its preset stands for. */
+/** The jobs that the prometheus chart has by default, which its preset models. */
 const OF_CHART =
   /^(prometheus(-pushgateway)?|kubernetes-(api-?servers|nodes(-cadvisor)?|services|(pods|service-endpoints)(-slow)?))$/;
 
@@ -62,7 +62,7 @@ function inStore({ stores, collectors }: ClusterIndex, entry: Entry): [Entry, st
   const preset = quoted(`${prometheusChart.name}:release=${release},namespace=${namespace || 'NAMESPACE'}`);
   const wayIn =
     fitsPreset && !isFollowed
-      ? `to follow those for prometheus.io annotations, pass --collector ${preset}`
+      ? `to follow the jobs for prometheus.io annotations, pass --collector ${preset}`
       : SEE_TARGETS;
   return [[entry, `the scrape jobs in its key ${key} are not read; ${wayIn}`]];
 }

@@ -36,10 +36,13 @@ export const unfollowedIn = perIndex((index): Unfollowed[] => {
   const kinds = Object.values(UNFOLLOWED_KINDS).flat();
   return [
     ...releases.map((release) => ({ entry: release.entry, reason: howToRender(release) })),
-    // A dump of a whole cluster holds what its wrappers have made.
+    // A dump of a whole cluster already includes the objects that its wrappers have made.
     ...wrappers
       .filter(({ entry }) => !isComplete || !isLive(entry))
-      .map(({ entry, contents }) => ({ entry, reason: `it deploys ${contents}; check the objects that it makes` })),
+      .map(({ entry, contents }) => ({
+        entry,
+        reason: `this object deploys ${contents}; check the objects that it creates`,
+      })),
     ...unread
       .filter(({ kind }) => kinds.includes(kind))
       .map((entry) => ({ entry, reason: `the targets of this kind of object are not checked; ${SEE_TARGETS}` })),
@@ -60,7 +63,7 @@ function unreadDiscoveryOf(job: InputJob): Unfollowed[] | undefined {
 
 /**
  * The prometheus.io annotations of pods that no followed scrape reaches, where nothing shows whether a collector reads
- * them. With a known collector, or with no scrape at all, a warning speaks of them instead.
+ * them. With a known collector, or with no scrape at all, a warning reports them instead.
  */
 export function annotationsPassedOver(
   index: ClusterIndex,
@@ -72,9 +75,9 @@ export function annotationsPassedOver(
   if ((readers.length && !readers.some(({ isCustom }) => isCustom)) || hasOwnJobs(index)) return [];
   const reached = new Set(gather(followed, ({ entries }) => entries));
   const wayIn = readers.length
-    ? "check it on the collector's own page of targets"
+    ? "check the scrape on the collector's own targets page"
     : 'pass a --collector that reads them';
-  const reason = `no monitor reaches its pods, and no collector is known to read its prometheus.io annotations; if yours does, ${wayIn}`;
+  const reason = `no monitor reaches its pods, and no collector is known to read its prometheus.io annotations; if your collector does, ${wayIn}`;
   return gather(unreadAnnotations, ({ source, pods }) => {
     const workloads = pods ?? discovery.podsOf(source as ServiceEntry).workloads;
     const isReached = reached.has(source) || workloads.some(({ entry }) => reached.has(entry));
@@ -91,7 +94,7 @@ function vendorAnnotationsIn({ workloads, discovery }: ClusterIndex): Unfollowed
   const of = (entry: Entry, annotations: Labels, reached: () => readonly Workload[]) => {
     const key = Object.keys(annotations).find((one) => asksVendor(one, annotations[one] ?? ''));
     if (!key) return undefined;
-    const reason = `the annotation ${key} asks a vendor's agent for a scrape; check it in that agent's own status`;
+    const reason = `the annotation ${key} asks a vendor's agent for a scrape; check the scrape in that agent's own status`;
     return [{ entry, reason, reaches: reached() }];
   };
   return [

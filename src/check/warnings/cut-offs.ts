@@ -66,8 +66,8 @@ function closedPorts(index: ClusterIndex, workload: Workload, scraped: readonly 
           'serve the metrics on a port of their own, or add a policy that admits the other clients',
         )
       : RULES['traffic-cut-off'](
-          `this policy isolates the pods, and none opens port ${port}, which cuts off ${what}`,
-          `add a rule for port ${port}; a MetricsNetworkPolicy does with OtherPorts.OPEN`,
+          `this policy isolates the pods, and no policy opens port ${port}, which cuts off ${what}`,
+          `add a rule for port ${port}; on a MetricsNetworkPolicy, use OtherPorts.OPEN`,
         );
     return [{ problem, at: place(first.entry, 'spec', 'ingress'), scrapes: scraped.map(({ position }) => position) }];
   });

@@ -31,7 +31,7 @@ export function unusedDirectives({ findings }: Report, directives: Directives): 
   const firstObjects = new Map(unsuppressed.toReversed().map(({ rule, object }) => [rule, object]));
   const suppressions = directives.unusedSuppressions().map((one): [Written, Problem] => {
     const foundOn = firstObjects.get(one.rule);
-    const message = `no finding of ${one.rule} is on ${one.object ?? 'the input as a whole'}${foundOn ? `, though one is on ${foundOn}` : ''}`;
+    const message = `no finding of ${one.rule} is on ${one.object ?? 'the input as a whole'}${foundOn ? `, though ${foundOn} has such a finding` : ''}`;
     const choices = 'remove the suppression, or name the object as the finding does';
     return [one, RULES['unused-suppression'](message, choices)];
   });

@@ -30,6 +30,7 @@ const COMMON_WORDS = ['go', 'process', 'promhttp'];
 /** A selector that may mean more sources than this is not followed. */
 const MAX_SOURCES = 200;
 
+/** Warns only if every scrape that a selector may mean drops the series, and the selector clearly means one of them. */
 export function droppedSeries(index: ClusterIndex): WarningCheck {
   const queries = queriesIn(index);
   if (!queries.length) return {};
@@ -131,7 +132,7 @@ function droppingRule({ rules, labels }: Source, matchers: readonly Matcher[]): 
 
 /**
  * Whether the selector means this source, and not some scrape outside the input. It does if it asks for the source's
- * job, or if the rule that drops the series spells out the word that its name starts with.
+ * job, or if the rule that drops the series spells out the word that the series' name starts with.
  */
 function isMeant(source: Source, { regex = '' }: RelabelRule, name: string, matchers: readonly Matcher[]): boolean {
   const isOnJob = ({ label, operator, value }: Matcher) =>

@@ -87,13 +87,13 @@ function isOneOfMany({ discovered, labels = new Map() }: AnyTarget): boolean {
 function warningOf(repeats: readonly Repeat[]): Warning {
   const { collector, target, first, second } = repeats[0] as Repeat;
   const others = new Set(repeats.map((one) => one.target)).size - 1;
-  const more = others ? `; so it does for ${others} more of this monitor's targets` : '';
+  const more = others ? `; the same goes for ${others} more of this monitor's targets` : '';
   const isPerContainer = first.position === second.position && first.service === second.service;
   const problem = RULES['duplicate-scrape'](
     `${collector?.id ?? 'a collector that selects both'} stores the series of ${target} twice: through ${showVisit(first)} and through ${showVisit(second)}${more}`,
     isPerContainer
       ? "name one container's port in the endpoint, or keep one container by relabeling"
-      : 'remove one, narrow its selector, or give each a collector of its own',
+      : 'remove one of the two scrapes, narrow its selector, or give each scrape a collector of its own',
   );
   const scrapes = gather(repeats, (one) => [one.first.position, one.second.position]);
   return { problem, at: endpointPlace(second), scrapes };
@@ -160,7 +160,7 @@ function containersOfSameUrl(scrape: ScrapeContext, targets: readonly Target[]):
   for (const target of targets) {
     const { discovered: route, port, path } = target;
     const { id, podName, pods } = route.workload;
-    // A live pod is left out, since its template already stands for it.
+    // A live pod is left out, because its template already represents it.
     if (pods) append(byUrl, `${id} ${podName} ${route.service?.id} ${port} ${path}`, target);
   }
   for (const same of byUrl.values()) {

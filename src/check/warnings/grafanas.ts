@@ -29,7 +29,7 @@ export const MAX_GRAFANAS = 200;
 const BRINGS_GRAFANA = /grafana|prometheus-stack|k8s-stack|rancher-monitoring/i;
 const GRAFANA_IMAGE = /^(mirrored-grafana-)?grafana(-oss|-enterprise)?$/;
 
-/** The Grafanas of the input, and those that the stacks which the dashboard may be meant for come with. */
+/** The Grafanas of the input, and those that come with the stacks which the dashboard may be meant for. */
 export function grafanasFor(index: ClusterIndex, entry: Entry): KnownGrafana[] {
   const { cluster, collectors } = index;
   const { installed, ofStack } = grafanasIn(index);
@@ -53,7 +53,7 @@ const grafanasIn = perIndex(({ cluster, workloads }) => {
   );
   const released = unrendered.map(({ entry }) => ({ title: entry.id, isOpaque: true }));
   const byId = new Map<string, KnownGrafana[]>();
-  // A stack's Grafana that is in the input knows its own settings better than the preset does.
+  // A preset assumes its chart's default settings, so it gives way to a Grafana in the stack's namespace.
   const ofStack = ({ id, grafana, account }: KnownCollector) =>
     cached(byId, id, () =>
       grafana && !namespaces.has(account.namespace) ? [{ title: `the Grafana that comes with ${id}`, ...grafana }] : [],

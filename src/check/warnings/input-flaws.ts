@@ -22,8 +22,11 @@ function warningOf(flaw: InputFlaw): Warning | undefined {
   if (flaw.kind === 'conflict') {
     const { construct, file } = flaw.earlier.origin;
     const other = construct ?? file;
-    const message = `this object is also given${other ? ` in ${other}` : ''} with other contents, and this one replaces that`;
-    return { problem: RULES['conflicting-objects'](message, 'remove or rename one of them'), at: place(flaw.entry) };
+    const message = `this object is also given${other ? ` in ${other}` : ''} with other contents, and only this version counts`;
+    return {
+      problem: RULES['conflicting-objects'](message, 'remove or rename one of the two objects'),
+      at: place(flaw.entry),
+    };
   }
   const refusal = refusalOf(flaw.entry, flaw.defect);
   // A field that holds a variable may be valid once that is filled in.
@@ -31,7 +34,10 @@ function warningOf(flaw: InputFlaw): Warning | undefined {
 }
 
 export function annotationWarning({ entry, key, text }: IgnoredAnnotation): Warning {
-  const problem = RULES['invalid-annotation'](`annotation ${key} is ignored: ${text}`, 'correct or remove it');
+  const problem = RULES['invalid-annotation'](
+    `annotation ${key} is ignored: ${text}`,
+    'correct or remove the annotation',
+  );
   return { problem, at: place(entry, 'metadata', 'annotations', key) };
 }
 
@@ -40,7 +46,7 @@ export const ambiguitiesOf = perIndex(({ cluster }): Warning[] =>
   gather(cluster.entries(), (entry) => {
     const path = entry.origin.ambiguousField;
     if (!path) return undefined;
-    const message = `${showPath(path)} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize the other`;
+    const message = `${showPath(path)} is set before a merge key that sets it too; kubectl takes the merged value, and Kustomize takes the value that is set here`;
     return [{ problem: RULES['ambiguous-field'](message, 'move << to the top of its map'), at: place(entry, ...path) }];
   }),
 );
@@ -55,7 +61,7 @@ const firstAmbiguityByNamespace = perIndex((index) => {
 export function unlessAmbiguous(followed: Followed): Followed {
   const warning = ambiguityFor(followed.scrape);
   if (warning) return inDoubt(followed, suspect(warning.problem, warning.at));
-  // A Service that is refused mends no scrape, so the scrape's own faults stay errors.
+  // A refused Service cannot make a broken scrape work, so the scrape's own faults stay errors.
   const doubt = nodePortDoubt(followed.scrape);
   return doubt ? { ...followed, steps: [...followed.steps, ['match', doubt]] } : followed;
 }

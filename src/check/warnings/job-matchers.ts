@@ -25,7 +25,7 @@ interface KnownJob {
   readonly lookalikes: readonly string[];
 }
 
-/** Finds the values of `job` matchers without parsing, which most queries can then be spared. */
+/** Finds the values of `job` matchers without parsing, so that most queries need not be parsed. */
 const JOB_VALUE = /job["'`]?\s*=~?\s*["'`]([^"'`]*)/g;
 
 export function jobMismatches(index: ClusterIndex): WarningCheck {
@@ -94,7 +94,7 @@ function mismatchesIn(query: Query, meantBy: JobSearch): Warning[] {
     const meant = meantBy(asked.value).find((job) => matchers.every((one) => allowsNamespace(one, job)));
     // An expression that asks for both was written to work with either.
     if (!meant || isMatched(meant.name)) return undefined;
-    const message = `${query.subject} asks for job "${asked.value}", which no scrape in the input gives; that of ${meant.monitor} is "${meant.name}"`;
+    const message = `${query.subject} asks for job "${asked.value}", which no scrape in the input has; the job of ${meant.monitor} is "${meant.name}"`;
     return [{ problem: RULES['job-mismatch'](message, `write job="${meant.name}"`), at: query.at }];
   });
 }

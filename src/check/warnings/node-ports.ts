@@ -12,7 +12,7 @@ import type { ScrapeContext } from '../scrape/scrape-context';
 /** The default of kube-apiserver's --service-node-port-range. */
 const [LOWEST, HIGHEST] = [30000, 32767];
 
-/** A doubt whether the API server takes a Service that the scrape leads through. */
+/** A doubt whether the API server accepts a Service that the scrape leads through. */
 export function nodePortDoubt({ index, routes }: ScrapeContext): Outcome | undefined {
   const doubts = doubtsOf(index);
   if (!doubts.size) return undefined;
@@ -33,7 +33,7 @@ const doubtsOf = perIndex(({ cluster }) => {
   }
   const doubts = new Map<ServiceEntry, Outcome>();
   for (const [port, all] of askers) {
-    // A Service with a uid comes from a cluster, which has taken it.
+    // A Service with a uid comes from a cluster, which has accepted it.
     for (const { service, position } of all.filter((one) => !one.service.metadata.uid)) {
       const problem = problemOf(port, all.find((one) => one.service !== service)?.service);
       if (problem) doubts.set(service, suspect(problem, place(service, 'spec', 'ports', position, 'nodePort')));
@@ -48,5 +48,5 @@ function problemOf(port: number, rival: ServiceEntry | undefined) {
   if (port < LOWEST || port > HIGHEST) {
     return raise(`is outside ${LOWEST}-${HIGHEST}, so an API server with the default range refuses the Service`);
   }
-  return rival && raise(`is also that of ${rival.id}, so the API server refuses whichever comes second`);
+  return rival && raise(`is also used by ${rival.id}, so the API server refuses whichever Service comes second`);
 }

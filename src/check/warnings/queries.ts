@@ -1,4 +1,8 @@
-/** The dashboards of the input, and the PromQL of those and of its rules. */
+/**
+ * The dashboards of the input, and the PromQL in its dashboards and rules.
+ *
+ * Dashboards in Secrets, in `gzipJson` or behind a URL are not read.
+ */
 
 import type { Entry } from '../../cluster/entry';
 import { type Place, place } from '../../cluster/place';

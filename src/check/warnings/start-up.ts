@@ -25,7 +25,7 @@ function webhookWarnings({ process, config }: ContainerReading): Warning[] {
       )
     : RULES['webhook-certificate-missing'](
         `internalCertManagement is off, so the manager also needs a webhook certificate, and none is mounted at ${pair.directory}`,
-        'mount one there; without it the manager exits',
+        'mount a certificate there; the manager exits without one',
       );
   return [{ problem, at: process.place('volumeMounts') }];
 }

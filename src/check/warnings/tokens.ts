@@ -17,11 +17,11 @@ export function exposedToken(followed: Followed): Warning[] | undefined {
   if (kind !== 'collector-token' || !(isPlain || unverifiedNamespace)) return undefined;
   const problem = isPlain
     ? RULES['token-exposed'](
-        "this endpoint sends the collector's own token over plain HTTP, where anyone on the way can take it",
+        "this endpoint sends the collector's own token over plain HTTP, where anyone on the network path can read it",
         'remove the token if the server needs none, or scrape over HTTPS',
       )
     : RULES['token-exposed'](
-        `this endpoint sends the collector's own token to pods in ${unverifiedNamespace} without verifying them, and they can use all its rights`,
+        `this endpoint sends the collector's own token to pods in ${unverifiedNamespace} without verifying them, so those pods can act with all the collector's permissions`,
         'verify the server with a CA, or send the token of an account that can only read the metrics',
       );
   return [{ problem, at: endpointPlace(scrape, 'credentials') }];
@@ -36,7 +36,7 @@ export function tenantTokens({ scrape, targets }: Followed): Warning[] {
     const reader = readerIn(scrape, namespace, guarded.path);
     if (!reader) return undefined;
     const problem = RULES['tenant-token'](
-      `this monitor keeps only the series of ${namespace}, but ${reader} is in that namespace and can read every tenant's`,
+      `this monitor keeps only the series of ${namespace}, but ${reader} is in that namespace and can read every tenant's series`,
       'keep the monitor, its credentials and the collector in namespaces that only admins control',
     );
     return [{ problem, at: endpointPlace(scrape) }];

@@ -1,4 +1,4 @@
-/** Warns of a dashboard that no known Grafana loads. Where no Grafana is known at all, it says nothing of where they look. */
+/** Warns of a dashboard that no known Grafana loads. If no Grafana is known at all, labels and namespaces are not judged. */
 
 import type { Cluster } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
@@ -80,11 +80,11 @@ function unfound(index: ClusterIndex, entry: Entry, grafanas: readonly KnownGraf
 /** grafana/grafana reads only the files that end in `.json`, and needs a title at the top of each. */
 function fileFault({ entry, key, json }: DashboardFile): Warning | undefined {
   const at = place(entry, 'data', key);
-  if (!json) return warning(at, `${key} is not a valid JSON object, so Grafana skips it`, 'correct its JSON');
+  if (!json) return warning(at, `${key} is not a valid JSON object, so Grafana skips it`, 'correct the JSON');
   if (!key.endsWith('.json'))
-    return warning(at, `Grafana skips ${key}, as its name does not end in .json`, 'rename the key');
+    return warning(at, `Grafana skips ${key}, because its name does not end in .json`, 'rename the key');
   if (unwrapped(json) === json) return undefined;
-  const message = `${key} has the dashboard inside a field "dashboard", as Grafana's API gives it, so Grafana skips it`;
+  const message = `${key} has the dashboard inside a field "dashboard", as Grafana's API returns it, so Grafana skips the file`;
   return warning(at, message, 'keep only the value of that field');
 }
 
@@ -99,8 +99,8 @@ function clashOf(file: DashboardFile, grafana: KnownGrafana, taken: Map<string, 
     return namesake.text === text ? undefined : warning(at, message, 'rename one of the keys');
   }
   const twin = typeof json?.uid === 'string' && json.uid ? cached(taken, `uid ${json.uid}`, () => file) : file;
-  const message = `${key} has the same uid as ${twin.key} of ${twin.entry.id}, so ${grafana.title} can hold only one`;
-  return twin === file ? undefined : warning(at, message, 'give one of them another uid');
+  const message = `${key} has the same uid as ${twin.key} of ${twin.entry.id}, so ${grafana.title} loads only one of the two`;
+  return twin === file ? undefined : warning(at, message, 'give one of the dashboards another uid');
 }
 
 /** grafana/grafana-operator, controllers/controller_shared.go. */
@@ -116,12 +116,12 @@ function unselectedByOperator(index: ClusterIndex): Warning[] {
     const [first] = selected;
     const at = place(entry, 'spec', 'instanceSelector');
     if (!first) {
-      const fix = `select the labels of ${instances[0]?.id ?? 'a Grafana object, and add one'}`;
+      const fix = instances[0] ? `select the labels of ${instances[0].id}` : 'add a Grafana object with those labels';
       return [warning(at, `no Grafana in the input matches the instanceSelector ${wanted}`, fix)];
     }
     if (allowCrossNamespaceImport || some(selected, (one) => sameNamespace(one.namespace, entry.namespace)) !== false)
       return undefined;
-    const fix = `move it to ${first.namespace}, or set allowCrossNamespaceImport: true`;
+    const fix = `move the dashboard to ${first.namespace}, or set allowCrossNamespaceImport: true`;
     return [warning(at, `${first.id} is in another namespace, so the operator does not give it this dashboard`, fix)];
   });
 }

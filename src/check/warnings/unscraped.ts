@@ -65,7 +65,7 @@ function asksForScrape({ host, program, setting }: Listener): boolean {
   return !isLoopback(host) && (!program || !!program.dialect || addressNameOf(setting.name)?.confidence === 'sure');
 }
 
-/** By workload id, the warning that a workload gets if only its prometheus.io annotations ask for a scrape. */
+/** The warnings for workloads whose only request for a scrape is in prometheus.io annotations, by workload id. */
 function unreadAnnotations(index: ClusterIndex, unscraped: readonly Workload[]): Map<string, Warning> {
   const { everyone, readers } = index.collectors;
   if (readers.some(readsAnnotations)) return faultyAnnotations(index, unscraped);
@@ -125,9 +125,9 @@ function misspelt(annotations: Labels) {
 /** How to ask the known collector for a scrape. */
 function howToAsk(index: ClusterIndex): string {
   const [kind] = index.collectors.everyone.flatMap((collector) => kindsReadBy(collector, 'services'));
-  const add = `add ${kind ? showKind(kind) : 'a ServiceMonitor or PodMonitor'} for it`;
+  const add = `add ${kind ? showKind(kind) : 'a ServiceMonitor or PodMonitor'} for the workload`;
   const kinds = unique(unfollowedIn(index).flatMap(({ entry, reaches }) => (reaches ? [] : entry.kind))).join(' or ');
-  return kinds ? `unless the input's ${kinds}, which is not followed, has it scraped, ${add}` : add;
+  return kinds ? `${add}, unless it is already scraped through the ${kinds} that is not followed` : add;
 }
 
 export function nothingToCheck(index: ClusterIndex, hasUnreadFiles: boolean): Problem {
@@ -135,10 +135,10 @@ export function nothingToCheck(index: ClusterIndex, hasUnreadFiles: boolean): Pr
   const none = `no monitor with an endpoint is among the ${cluster.size} objects read, so no scrape was checked`;
   const fix =
     hasUnreadFiles || unfollowedIn(index).length
-      ? 'see what is listed as not followed, which may ask for the scrapes'
-      : "turn on the chart's monitor, or add the files that hold it";
+      ? 'look at the list under "not followed", because those objects or files may ask for scrapes'
+      : "turn on the chart's monitor, or add the files that define the monitors";
   // A collector or a configuration in the input shows what really runs, and a preset would contradict it.
   const isShown = hasOwnJobs(index) || collectors.readers.length > 0;
-  const orFollow = `to follow its prometheus.io annotations, pass a --collector that reads them; or ${fix}`;
+  const orFollow = `to follow the prometheus.io annotations, pass a --collector that reads them; or ${fix}`;
   return RULES['no-monitors'](none, unreadAnnotations.length && !isShown ? orFollow : fix);
 }

@@ -13,6 +13,10 @@ import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import { RULES } from './rules';
 
+/**
+ * A rule object is compared with the collectors in its own annotation, those that its namespace's monitors were written
+ * for, and those of the whole check. It is enough that one of them, or a ThanosRuler, may select it.
+ */
 export function unselectedRules(index: ClusterIndex): Warning[] {
   const { cluster, collectors } = index;
   const all = cluster.ruleObjects();
@@ -44,7 +48,7 @@ export function unselectedRules(index: ClusterIndex): Warning[] {
   });
 }
 
-/** Those that evaluate no rules. A preset stands for all that run as its account, so one of them that does is enough. */
+/** The collectors that evaluate no rules. A preset covers all the collectors of one account, so any of those may do it. */
 function agentsAmong(declared: readonly KnownCollector[]): KnownCollector[] {
   const evaluating = new Set(declared.filter(readsRules).map(({ account }) => showAccount(account)));
   return declared.filter(({ account }) => !evaluating.has(showAccount(account)));
@@ -55,7 +59,7 @@ function readsRules(collector: KnownCollector): boolean {
   return !!(collector.readsRules ?? collector.rulerReads);
 }
 
-/** By namespace, the collectors that its monitors were written for, and that read rules. */
+/** For each namespace, the collectors that read rules and that its monitors were written for. */
 export const collectorsOfMonitors = perIndex(({ jobs, collectors }) => {
   const byNamespace = new Map<string, Set<KnownCollector>>();
   for (const { source } of jobs) {
@@ -70,8 +74,11 @@ function whyNotEvaluated({ cluster }: ClusterIndex, collector: KnownCollector, e
   const selection = collector.rulerReads ?? collector.readsRules;
   if (!selection) {
     const fix =
-      'have whatever stores its series, such as Mimir or a Prometheus, load these rules, and then suppress this warning';
-    return { text: `${collector.id} evaluates no rules, so these do nothing for the series that it scrapes`, fix };
+      "load these rules into whatever stores the collector's series, such as Mimir or a Prometheus, and then suppress this warning";
+    return {
+      text: `${collector.id} evaluates no rules, so these rules do not apply to the series that it scrapes`,
+      fix,
+    };
   }
   const kinds = ruleKindsOf(collector);
   if (kinds.includes(entry.kind)) return whyLeftOut(cluster, collector, selection, entry, entry.kind);

@@ -47,7 +47,7 @@ function noSeries(followed: Followed): Warning | undefined {
   if (position === undefined) return undefined;
   const rule = all[position] as RelabelRule;
   const choices = rule.sourceLabels?.some((name) => /^__(meta_|address__)/.test(name))
-    ? 'move the rule to relabelings; a series has none of the labels of discovery'
+    ? 'move the rule to relabelings; discovery labels are gone by the time that metric relabeling runs'
     : 'correct or remove the rule; a series must pass every rule, and a regex must match the whole value';
   const problem = RULES['no-series-kept'](`${showRule(rule)} leaves no series`, choices);
   return { problem, at: rulePlace(scrape, 'seriesRules', position) };
@@ -121,14 +121,14 @@ function missingJobLabel(scrape: ScrapeContext, targets: readonly Target[]): War
   const [field, { id }] = [fieldName(job, 'jobFromLabel'), labelledOf(first)];
   const problem = RULES['label-not-found'](
     `${field} names the label ${label}, which ${id} does not have, so job is ${actual}`,
-    `set ${field} to the key of a label that ${id} has, whose value becomes job; or choose the name with a relabeling that has targetLabel: job`,
+    `set ${field} to the key of a label that ${id} has, whose value becomes job; or set job in a relabeling with targetLabel: job`,
   );
   return { problem, at: jobPlace(job, 'jobFromLabel') };
 }
 
 /**
  * Warns of a label to copy from the Service that only the pods have, or the reverse. A label that neither has may be
- * added later, so it counts only on a Service of the constructs, which takes no label from its workload.
+ * added later, so it counts only on a Service of the constructs, which inherits no label from its workload.
  */
 function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warning[] {
   if (!job.copiedServiceLabels && !job.copiedPodLabels) return [];
@@ -145,8 +145,8 @@ function mixedUpLabels({ job }: ScrapeContext, targets: readonly Target[]): Warn
       if (!isMisplaced && !has(list, LABELS.service)) return [];
       const message = `${fieldName(job, list)} names the label ${label}, which ${labelled[list][0]?.id ?? ''} does not have, so no series gets it`;
       const fix = isMisplaced
-        ? `list it in ${fieldName(job, other)}`
-        : "add it to the Service's metadata, which for Scrape is serviceMetadata";
+        ? `list the label in ${fieldName(job, other)}`
+        : "add the label to the Service's metadata; on a Scrape, use serviceMetadata";
       return { problem: RULES['label-not-found'](message, fix), at: jobPlace(job, list, i) };
     });
   return [
@@ -170,7 +170,7 @@ export function overwrittenNamespace({ scrape, targets }: Followed): Warning[] {
   if ((endpoint.honorLabels || isUnlabelled) && !isForced) return [];
   const problem = isForced
     ? RULES['namespace-overwritten'](
-        `${collector.id} overrides the namespace label, so the series' own is lost or stored as exported_namespace`,
+        `${collector.id} overrides the namespace label, so the series' own namespace label is lost or stored as exported_namespace`,
         'use a collector that honours labels, or query exported_namespace',
       )
     : RULES['namespace-overwritten'](

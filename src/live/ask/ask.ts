@@ -15,7 +15,7 @@ export interface SeenTarget {
   readonly namespace?: string;
   readonly pod?: string;
   readonly service?: string;
-  /** How many targets it stands for, where the collector gives only samples. */
+  /** How many targets this one represents, where the collector gives only samples. */
   readonly count: number;
   readonly scrapedAt?: number;
   /** Whether the scrape succeeds and gives no series, which only vmagent reports. */
@@ -24,12 +24,12 @@ export interface SeenTarget {
 
 export interface Answer {
   readonly pools: ReadonlyMap<string, readonly SeenTarget[]>;
-  /** The jobs of its configuration, if it showed that. */
+  /** The names of the collector's jobs. Absent if it did not show its configuration. */
   readonly jobs?: ReadonlySet<string>;
   readonly hasFailedReload?: boolean;
-  /** When it last loaded a configuration, in milliseconds. */
+  /** When the collector last loaded a configuration, in milliseconds. */
   readonly loadedAt?: number;
-  /** Whether some shard did not answer, so that only a failure is sure. */
+  /** Whether some shard did not answer, so that a healthy or missing target proves nothing. */
   readonly isPartial?: boolean;
   /** Whether some targets are not listed under their own job, so that a job may have more than it seems to. */
   readonly hasStrays?: boolean;
@@ -37,7 +37,7 @@ export interface Answer {
 
 export interface Asked extends RunningCollector {
   readonly answer?: Answer;
-  /** Why all or some of its pods gave no answer. If that `isLasting`, asking again is of no use. */
+  /** Why all or some of its pods gave no answer. With `isLasting`, asking again is of no use. */
   readonly silence?: Silence;
 }
 
@@ -71,7 +71,7 @@ export async function ask(kubectl: Kubectl, collector: RunningCollector): Promis
   const answers = replies.map(({ reply }) => reply).filter((reply) => 'targets' in reply);
   const answered = new Set(replies.filter(({ reply }) => 'targets' in reply).map(({ shard }) => shard));
   const silent = replies.find(({ shard }) => !answered.has(shard))?.reply as Silence | undefined;
-  const lacking = answers.length ? 'a shard has no pod' : 'no pod of it was found';
+  const lacking = answers.length ? "one of the collector's shards has no pod" : 'no pod of the collector was found';
   const silence = silent ?? (answered.size < collector.shards ? { text: lacking } : undefined);
   return { ...collector, silence, answer: answers.length ? { ...merged(answers), isPartial: !!silence } : undefined };
 }
@@ -84,7 +84,7 @@ async function askPod(
   if (halt) return { text: `${pod.id} is not running: its state is ${halt}` };
   if (!path)
     return {
-      text: 'its API listens on loopback only, which the API server cannot reach; kubectl port-forward lets you look for yourself',
+      text: "the collector's API listens on loopback only, which the API server cannot reach; use kubectl port-forward to see its targets",
       isLasting: true,
     };
   const targets: ReturnType<typeof readTarget>[] = [];
@@ -121,13 +121,16 @@ async function askPod(
 function silenceOf(failure: string): Silence {
   if (/cannot get resource "pods\/proxy"/.test(failure))
     return {
-      text: 'you may not use the proxy of its pods; the verb get on pods/proxy in its namespace would settle that',
+      text: "you may not use the proxy of the collector's pods; ask for the verb get on pods/proxy in the collector's namespace",
       isLasting: true,
     };
-  // The API server does not pass the user's token on, and kubectl takes the pod's refusal for the cluster's.
+  // The API server does not pass the user's token on, and kubectl reports the pod's refusal as if it were the cluster's.
   if (/must be logged in|\(Forbidden\)|\(Unauthorized\)/.test(failure))
-    return { text: "its API asks for a login, which the API server's proxy cannot pass on", isLasting: true };
-  return { text: `the API server could not get its targets: ${failure}` };
+    return {
+      text: "the collector's API asks for a login, which the API server's proxy cannot pass on",
+      isLasting: true,
+    };
+  return { text: `the API server could not get the collector's targets: ${failure}` };
 }
 
 /** The configuration holds parameters in the clear, and may be very long, so only the names of its jobs are parsed. */
@@ -172,7 +175,7 @@ function readTarget(target: ApiTarget) {
 
 const WORSE = { unscraped: 0, up: 1, down: 2 };
 
-/** Replicas report the same targets. A failure at one of them counts. */
+/** Replicas report the same targets. A target is down if any replica says so. */
 function merged(answers: readonly PodAnswer[]): Answer {
   const byPool = new Map<string, Map<string, SeenTarget>>();
   for (const { pool, seen: target, identity } of gather(answers, ({ targets }) => targets)) {

@@ -31,7 +31,7 @@ export interface CollectorPod {
 export interface RunningCollector {
   readonly id: string;
   readonly account: Account;
-  /** Its object. A plain collector has a workload instead. */
+  /** The collector's custom resource. A collector that no operator runs has a workload instead. */
   readonly entry?: Entry;
   readonly workload?: Entry;
   readonly pods: CollectorPod[];
@@ -106,7 +106,7 @@ function proxyPathOf({ namespace, name }: LivePod, container: Container, scraper
   return `/api/v1/namespaces/${namespace}/pods/${address}/proxy${prefix.split('/').map(encodeURIComponent).join('/')}`;
 }
 
-/** The pods of a collector that may read monitors, and that has neither an object nor an API that we ask. */
+/** The pods of collectors, such as Alloy, that may read monitors but have no custom resource and are not asked. */
 export function otherReadersIn(cluster: Cluster): LivePod[] {
   const described = new Set(cluster.ofKind('OpenTelemetryCollector').map(({ namespace }) => namespace));
   return cluster.all('Pod').filter(({ namespace, body: { spec = {} } }) => {

@@ -1,4 +1,4 @@
-/** What operators write into the cluster about a monitor: that they reject it, or how its targets fare. */
+/** What operators write into the cluster about a monitor: that they reject it, or the health of its targets. */
 
 import { type Entry, givenObject } from '../../cluster/entry';
 import { stringMap } from '../../kube/core-shapes';
@@ -40,7 +40,7 @@ function statusOf(entry: Entry) {
   return conform(entry.origin.isLive ? (valueAt(givenObject(entry), ['status']) ?? {}) : {}, STATUS).value;
 }
 
-/** Google updates a status every few seconds, so one older than this is left from a time when that was turned on. */
+/** Google updates a status every few seconds, so one older than this shows that target status has been turned off. */
 const LONGEST_SILENCE = 10 * 60_000;
 
 /** What Google's collectors report of one endpoint: GoogleCloudPlatform/prometheus-engine, pkg/operator/target_status.go. */
@@ -58,7 +58,7 @@ export function answerInStatus(monitor: Entry, pool: string): Answer | undefined
 
 export interface Rejection {
   readonly text: string;
-  /** A status is kept up to date. An event stays for an hour, even if the operator takes the monitor after all. */
+  /** A status is kept up to date. An event stays for an hour, even if the operator accepts the monitor later. */
   readonly isCurrent: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** What is under way in a cluster, so that the targets which are up now say little of those to come. */
+/** Finds reloads and rollouts that are under way. During those, a healthy target may still have the old settings. */
 
 import { type Cause, isSuppressed } from '../../check/report/findings';
 import type { ScrapeContext } from '../../check/scrape/scrape-context';
@@ -13,6 +13,7 @@ import type { Pool } from './pools';
 /** An edit that leaves the configuration as it is causes no reload, so one is awaited only for this long. */
 const LONGEST_RELOAD = 3 * 60_000;
 
+/** What `--wait` must still wait for. A new value in a Secret goes unnoticed, so an older scrape can pass for it. */
 export function changeIn(
   { job: { source, kind }, reach }: ScrapeContext,
   { targets, loadedAt = Infinity }: Pool,
@@ -26,7 +27,8 @@ export function changeIn(
     return `the collector has not reloaded and scraped since ${source.id} changed`;
   const rolling = unique(reach.workloads.map(({ entry }) => entry)).find(isRollingOut);
   if (rolling) return `${rolling.id} is rolling out`;
-  if (targets.every(({ isLeaving }) => isLeaving)) return 'the collector has only pods that are being deleted';
+  if (targets.every(({ isLeaving }) => isLeaving))
+    return "the collector's only targets are pods that are being deleted";
   const isEarly = targets.some(({ health }) => health === 'unscraped');
   return isEarly ? 'the collector has not scraped some targets yet' : undefined;
 }

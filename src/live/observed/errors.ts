@@ -27,7 +27,7 @@ export interface Failure {
   readonly alsoAt: readonly Hop[];
   /** The last hop that the error shows to work, if that comes after the rule's own. */
   readonly passed?: Hop;
-  /** The field to change. Without one, it is the server's certificate. */
+  /** The field to change. If absent, the finding points at the server's certificate. */
   readonly placeIn?: (scrape: ScrapeContext) => Place;
 }
 
@@ -58,7 +58,7 @@ const status = (codes: string, scheme = '') => new RegExp(`^${scheme}.*(?:HTTP s
 
 const address = (scrape: ScrapeContext) => {
   const { prober, targetGroups } = scrape.endpoint;
-  // Of a scrape that is known only by its pool, nothing shows where the address comes from.
+  // If a scrape is known only by its pool, nothing shows where its address comes from.
   if (!scrape.readers.length && scrape.hasUnseenClass) return endpointPlace(scrape);
   return endpointPlace(scrape, prober ? 'prober' : targetGroups ? 'targetGroups' : 'port');
 };
@@ -66,14 +66,14 @@ const address = (scrape: ScrapeContext) => {
 const DROP_SERIES = 'drop series with metric relabeling';
 const DROP_LABELS = 'drop labels with metric relabeling';
 const SEE_LOGS = "read the target's logs";
-export const FIND_METRICS = 'set the path on which the server has its metrics, or scrape another port';
+export const FIND_METRICS = 'set the path on which the server serves metrics, or scrape another port';
 
 const OF_CONNECTION: readonly Failure[] = [
   failure(
     /invalid header field value/,
     RULES['token-malformed'](
-      'the token has a character that no HTTP header can hold, such as a line break',
-      'store the token without it',
+      'the token has a character that is not allowed in an HTTP header, such as a line break',
+      'store the token without that character',
     ),
     'credentials',
   ),
@@ -81,7 +81,7 @@ const OF_CONNECTION: readonly Failure[] = [
     /\boauth2: |OAuth2 token/,
     RULES['credentials-refused'](
       'the collector could not get a token from the OAuth2 provider',
-      'correct the URL of the provider, the client or its secret',
+      "correct the provider's URL, the client id or the client secret",
     ),
     'credentials',
     'accept',
@@ -90,7 +90,7 @@ const OF_CONNECTION: readonly Failure[] = [
     /(unable to|cannot) (read|use|load).*(credentials|token|password|\bCA\b|cert|ca_file)/,
     RULES['collector-file-missing'](
       'the collector cannot read a token or TLS file that the scrape names',
-      "take it from a Secret, or mount the file in the collector's pod",
+      "use a Secret instead, or mount the file in the collector's pod",
     ),
     endpointPlace,
     'accept',
@@ -106,7 +106,7 @@ const OF_CONNECTION: readonly Failure[] = [
     /no such host|server misbehaving/,
     RULES['host-not-found'](
       "the collector cannot resolve the target's name",
-      'correct the name, and write that of a Service as SERVICE.NAMESPACE.svc',
+      'correct the name; for a Service, write SERVICE.NAMESPACE.svc',
     ),
     address,
     'relabel',
@@ -115,8 +115,8 @@ const OF_CONNECTION: readonly Failure[] = [
   failure(
     /connection refused/,
     RULES['connection-refused'](
-      'nothing listens on that address and port',
-      `${SEE_LOGS} for a crash, a loopback address or another port, and scrape the port that it listens on`,
+      "nothing listens on the target's address and port",
+      `${SEE_LOGS} for a crash, a loopback address or another port, and scrape the port that the server listens on`,
     ),
     address,
     'match',
@@ -139,7 +139,7 @@ const OF_CONNECTION: readonly Failure[] = [
     /deadline exceeded|with timeout|Client\.Timeout|timeout awaiting|i\/o timeout/,
     RULES['scrape-timeout'](
       'the target does not answer within the timeout',
-      'raise the timeout, or make the endpoint quicker; if it is quick from a pod beside it, look for a firewall that drops the packets',
+      'raise the timeout, or make the endpoint quicker; if the endpoint answers a neighbouring pod quickly, look for a firewall that drops the packets',
     ),
     'timeout',
     'match',
@@ -159,14 +159,14 @@ const OF_CONNECTION: readonly Failure[] = [
     /has expired or is not yet valid/,
     RULES['certificate-expired'](
       "the server's certificate has expired, or is not valid yet",
-      'renew it, and restart the pods if they do not load it again',
+      'renew the certificate, and restart the pods if they do not reload it',
     ),
   ),
   failure(
     /any IP SANs|certificate is valid for|not valid for any names|legacy Common Name/,
     RULES['tls-name-mismatch'](
       "the server's certificate does not cover the name that the collector checks",
-      'set the server name to one that the certificate has',
+      'set the server name to a name in the certificate',
     ),
     'tls.serverName',
   ),
@@ -174,7 +174,7 @@ const OF_CONNECTION: readonly Failure[] = [
     /x509: /,
     RULES['tls-untrusted'](
       "the collector does not trust the server's certificate",
-      'name the CA that signed it, and restart the pods if they still serve an older certificate',
+      'give the scrape the CA that signed the certificate, and restart the pods if they still serve an older certificate',
     ),
     'tls.ca',
   ),
@@ -193,7 +193,7 @@ const OF_STATUS: readonly Failure[] = [
   failure(
     status('400', 'http '),
     RULES['scheme-mismatch'](
-      'the server refuses the request, as a server that speaks HTTPS refuses plain HTTP',
+      'the server refuses the request, probably because it expects HTTPS and got plain HTTP',
       'set the scheme to https; if the server does speak HTTP, correct the parameters',
     ),
     'scheme',
@@ -213,7 +213,7 @@ const OF_STATUS: readonly Failure[] = [
     status('403'),
     RULES['credentials-refused'](
       'the server does not allow this client to read the path',
-      'send the credentials of an account that may get the path, or grant that',
+      'send the credentials of an account that may get the path, or grant that permission to this client',
     ),
     'credentials',
     'listen',
@@ -221,10 +221,7 @@ const OF_STATUS: readonly Failure[] = [
   ),
   failure(
     status('404|405'),
-    RULES['wrong-path'](
-      'the server has nothing at that path',
-      'set the path on which it serves metrics, or scrape another port',
-    ),
+    RULES['wrong-path']('the server has nothing at the scraped path', FIND_METRICS),
     'path',
     'port',
   ),
@@ -265,40 +262,43 @@ const OF_BODY: readonly Failure[] = [
     /invalid metric name or label/,
     RULES['series-name-invalid'](
       'a series or a label has a name that the collector refuses',
-      'correct the rule that writes it, or drop the series',
+      'correct the rule that writes the name, or drop the series',
     ),
     'seriesRules',
   ),
   failure(
     /is not unique/,
-    RULES['not-metrics']('the target gives a series the same label twice', 'correct the program that exports it'),
+    RULES['not-metrics'](
+      'the target gives a series the same label twice',
+      'correct the program that exports the series',
+    ),
     endpointPlace,
   ),
   failure(
     /# EOF/,
     RULES['not-metrics'](
-      'the target says that it sends OpenMetrics, and does not end it with # EOF',
-      'correct the program, or ask it for PrometheusText0.0.4 alone',
+      'the target says that it sends OpenMetrics, but does not end its answer with # EOF',
+      'correct the program, or set scrapeProtocols to PrometheusText0.0.4 alone',
     ),
     ({ job }) => jobPlace(job, 'scrapeProtocols'),
   ),
   failure(
     /Content-Type(?! "(text\/html|application\/json)).*fallback_scrape_protocol/,
     RULES['not-metrics'](
-      'the answer has no Content-Type of metrics, which Prometheus 3 requires',
-      'if it does hold metrics, set fallbackScrapeProtocol: PrometheusText0.0.4; if not, correct the path',
+      'the answer has no Content-Type for a metrics format, which Prometheus 3 requires',
+      'if the answer does contain metrics, set fallbackScrapeProtocol: PrometheusText0.0.4; if not, correct the path',
     ),
     ({ job }) => jobPlace(job, 'fallbackScrapeProtocol'),
   ),
   failure(
     /Content-Type|start token|strconv\.|expected .*, got|invalid metric type|unsupported character/,
-    RULES['not-metrics']('the answer is not in the format of metrics; it may be HTML or JSON', FIND_METRICS),
+    RULES['not-metrics']('the answer is not in a metrics format; it may be HTML or JSON', FIND_METRICS),
     'path',
     'port',
   ),
 ];
 
-/** The first that matches counts. The wordings are those of Prometheus 2.34 to 3.7, and of vmagent 1.79 to 1.112. */
+/** The first match wins. The wordings are those of Prometheus 2.34 to 3.7, and of vmagent 1.79 to 1.112. */
 const FAILURES: readonly Failure[] = [
   ...OF_CONNECTION,
   ...OF_STATUS.map((one): Failure => ({ ...one, passed: 'tls' })),
@@ -327,14 +327,14 @@ const BAD_PROBE = failure(
   status('400'),
   RULES['module-not-found'](
     'the prober refuses the request',
-    'name a module that its config file has, and check the scheme',
+    "name a module from the prober's config file, and check the scheme",
   ),
   'module',
   'tls',
 );
 const FAILURES_OF_PROBE = [BAD_PROBE, ...FAILURES];
 
-/** The errors of these rules have many causes, so a suspicion of the checker's may still be the one. */
+/** The errors of these rules have many causes, so a doubt from the hops may still explain them. */
 export const isVague = ({ problem }: Failure) =>
   /^(connection-refused|credentials-refused|target-unreachable|scrape-\w+)$/.test(problem.rule.id);
 

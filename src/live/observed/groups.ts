@@ -15,10 +15,10 @@ import type { Pool, PoolTarget } from './pools';
 export type Expected = FollowedTarget | FollowedAddress;
 type Url = Pick<AnyTarget, 'scheme' | 'port' | 'path'>;
 
-/** The targets of one workload or host that have one URL and one fate. */
+/** The targets of one workload or host that share a URL and a result. */
 export interface Group extends Url {
   readonly name: string;
-  /** What the objects say of the same workload or host. */
+  /** The targets that the objects predict for the same workload or host. */
   readonly expected: readonly Expected[];
   readonly failure?: Failure;
   /** Set where the objects ask for another URL, so that the collector's configuration is behind them. */
@@ -26,7 +26,7 @@ export interface Group extends Url {
   readonly targets: PoolTarget[];
 }
 
-const MAY_BE_OLD = 'if the objects have just changed, give the collector a few minutes to follow, and check again';
+const MAY_BE_OLD = 'if the objects have just changed, give the collector a few minutes to catch up, and check again';
 
 export function groupsOf(followed: Followed, pool: Pool): Group[] {
   const { scrape } = followed;

@@ -26,7 +26,7 @@ export interface Question {
   readonly covers: Covers;
   readonly isWhole: boolean;
   readonly only?: Only;
-  /** The scrapes that the files would change, so that no observation speaks for them, each with what it is now. */
+  /** The scrapes that the files would change, to which no observation applies. Each maps to its present form. */
   readonly changed: ReadonlyMap<Followed, Followed | undefined>;
 }
 
@@ -39,13 +39,13 @@ export interface LiveView extends View {
   readonly pools: readonly NotFollowed[];
   /** Why some collectors of the shown scrapes could not be asked. */
   readonly caveats: readonly string[];
-  /** For each scrape that time may still change, by its position: what is awaited. */
+  /** What `--wait` is waiting for, by the position of the scrape. */
   readonly awaited: ReadonlyMap<number, string>;
 }
 
 interface Judged extends Shown {
   readonly awaits?: string;
-  /** A caveat of its own. */
+  /** A caveat about this scrape alone. */
   readonly doubt?: string;
   /** Why its collector was not asked, or did not answer in full. */
   readonly silence?: readonly [collector: string, text: string];
@@ -132,14 +132,14 @@ function isConversion(
   );
 }
 
-/** The objects cannot show whether the files mend an error that they did not explain. */
+/** The objects cannot show whether the files fix an error that only the collector reports. */
 function unapplied(followed: Followed, pool?: Pool, before?: Followed): Judged {
   const failed = before && !hasFailed(stepsOf(before)) && pool?.targets.find(isDown);
   const { job, endpoint } = followed.scrape;
   const doubt =
     failed &&
-    `${job.source.id}[${endpoint.position}] fails at present, and only a scrape can show whether the files mend that: ${quotable(failed.lastError)}`;
-  return { ...followed, awaits: 'the cluster does not hold what the files say', doubt: doubt || undefined };
+    `${job.source.id}[${endpoint.position}] fails at present, and only a scrape can show whether the files fix the error: ${quotable(failed.lastError)}`;
+  return { ...followed, awaits: 'the objects in the cluster differ from the files', doubt: doubt || undefined };
 }
 
 function judged(
@@ -174,7 +174,10 @@ function withoutObservation(
   const { scrape } = followed;
   if (!collector) {
     if (scrape.collector)
-      return { ...followed, silence: [scrape.collector.id, 'no pod of it with an API for targets was found'] };
+      return {
+        ...followed,
+        silence: [scrape.collector.id, 'no pod of the collector was found that can list its targets'],
+      };
     const isUnselected =
       hasFailed(followed.steps.slice(0, 2)) && asked.length > 0 && asked.every(({ answer }) => answer);
     return { ...followed, observed: isUnselected ? ABSENT : undefined };
@@ -182,8 +185,8 @@ function withoutObservation(
   const text =
     collector.silence?.text ??
     (hasTargets
-      ? 'it has not scraped some targets yet; check again in a minute, or pass --wait'
-      : 'it does not name the job of each target');
+      ? 'the collector has not scraped some targets yet; check again in a minute, or pass --wait'
+      : 'the collector does not say which job each target belongs to');
   return {
     ...followed,
     silence: [collector.id, text],

@@ -21,8 +21,8 @@ import { isDown, type ListedPool, type PoolTarget } from './pools';
 import { quotable } from './quote';
 
 /**
- * A scrape with no hops, for a pool that is named after an object whose scrapes could not be followed. Such an object may
- * not be listed, or has nothing but discovery.
+ * A scrape with no hops, for a pool that is named after an object whose scrapes could not be followed. Either the user may
+ * not list that kind of object, or the object has nothing but service discovery.
  */
 export function scrapeNamedBy(index: ClusterIndex, { name: pool, asked }: ListedPool): Followed | undefined {
   const [, namespace = '', name = '', position = '0'] = /^\w+\/([^/]+)\/([^/]+)(?:\/(\d{1,3}))?$/.exec(pool) ?? [];
@@ -49,14 +49,14 @@ export function scrapeNamedBy(index: ClusterIndex, { name: pool, asked }: Listed
   return undefined;
 }
 
-/** A job that says nothing but where its kind has each field. */
+/** An empty job, which serves only to give the path of each field in an object of this kind. */
 function blankJobOf(kind: ScrapeKind, namespace: string, name: string, lastPosition: number): LocatedJob {
   const endpoint = isListed(kind.via) ? SOME_TARGET : {};
   const body = kind.write({ discovery: { via: kind.via }, endpoints: Array(lastPosition + 1).fill(endpoint) });
   return kind.read({ namespace, name, body })[0] as LocatedJob;
 }
 
-/** The failing pools come first. An empty one is in no scope but the whole. */
+/** The failing pools come first. An empty pool is listed only if the scope covers its collector. */
 export function unexplainedAmong(pools: readonly ListedPool[], covers: Covers, isWhole: boolean): NotFollowed[] {
   const listed = gather(pools, ({ asked: { id }, name, claim, targets: all }) => {
     const isAll = isWhole || covers(id);
@@ -68,11 +68,11 @@ export function unexplainedAmong(pools: readonly ListedPool[], covers: Covers, i
     .map(({ id, name, targets, down }) => {
       const health = down[0] ? `${down.length} down: ${quotable(down[0].lastError)}` : 'none down';
       const size = targets.length ? `${plural(targets.length, 'target')}, ${health}` : 'no target';
-      return { object: id, reason: `no object that was read explains its job ${name}, which has ${size}` };
+      return { object: id, reason: `no object that was read explains the collector's job ${name}, which has ${size}` };
     });
 }
 
-/** Warns of each pair of pools in which a collector scrapes one URL. `warned` are the scrapes that have that warning. */
+/** Warns of each pair of pools in which a collector scrapes one URL. The scrapes in `warned` have that warning already. */
 export function warnOfDuplicates(
   pools: readonly ListedPool[],
   covers: Covers,
@@ -87,7 +87,7 @@ export function warnOfDuplicates(
     const { id, entry = first.asked.workload } = first.asked;
     const problem = RULES['duplicate-scrape'](
       `${id} scrapes ${quotable(url)} for both ${first.name} and ${second.name}, so it stores the series twice`,
-      'remove one of the two jobs, or narrow what it selects',
+      'remove one of the two jobs, or narrow its selector',
     );
     const at = own[0] ? endpointPlace(own[0].scrape) : entry && place(entry);
     findings.add(

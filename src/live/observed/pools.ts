@@ -28,7 +28,7 @@ export interface Pool extends Omit<Answer, 'pools' | 'jobs'> {
   /** Undefined where the collector did not show its configuration. */
   readonly hasJob?: boolean;
   readonly targets: readonly PoolTarget[];
-  /** Whether a few targets stand for all. */
+  /** Whether `targets` is only a sample. */
   readonly isSampled?: boolean;
 }
 
@@ -66,7 +66,7 @@ export class Pools {
     );
   }
 
-  /** A monitor that no known collector selects is looked for at them all. */
+  /** If no known collector selects the monitor, its pool is looked for at every collector. */
   poolOf(scrape: ScrapeContext, position: number, at?: Asked): Pool | undefined {
     const { job, endpoint, collector } = scrape;
     const name = job.kind.scrapePool(job, endpoint, collector?.settings);
@@ -136,7 +136,7 @@ export class Pools {
 
 export const isDown = ({ health }: SeenTarget) => health === 'down';
 
-/** The pool with only the targets that were asked about. Those of pods that are being deleted may fail, and do not count. */
+/** The pool with only the targets that were asked about. Failures of pods that are being deleted do not count. */
 export function narrowedPool({ job }: ScrapeContext, pool: Pool, covers: Covers): Pool {
   const isWhole = covers(job.source.id) || isListed(job.discovery.via) || pool.isSampled;
   const targets = isWhole ? pool.targets : pool.targets.filter(({ ids }) => ids.some(covers));

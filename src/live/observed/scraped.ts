@@ -32,12 +32,17 @@ export function withTargets(followed: Followed, pool: Pool): Shown {
   }));
   const met = new Set(gather(unique(groups.map(({ expected }) => expected)), (expected) => expected));
   const unmet = allTargetsOf(followed).filter((one) => !met.has(one));
-  // A fault of pods that the collector has no target for is not refuted by the others, unless they could not be told apart.
+  // Healthy targets do not refute a fault of other pods, unless some target could not be matched to its workload.
   const standing = groups.every(({ expected }) => expected.length) ? unmet.filter(({ steps }) => hasFailed(steps)) : [];
   const stands = new Set(standing);
   const refuted = [followed, ...allTargetsOf(followed).filter((one) => !stands.has(one))];
   const reload: Step[] = pool.hasFailedReload
-    ? [['accept', { ...confirmed(failedReloadOf(scrape), 'it goes on with the jobs that it had'), status: 'pass' }]]
+    ? [
+        [
+          'accept',
+          { ...confirmed(failedReloadOf(scrape), 'the collector still runs its earlier jobs'), status: 'pass' },
+        ],
+      ]
     : [];
   const failed = pool.targets.find(isDown);
   return {
@@ -66,12 +71,12 @@ function targetOf({ scheme, port, path, name }: Group): AnyTarget {
 
 const fits = (hop: Hop, { problem, alsoAt }: Failure) => hop === problem.rule.hop || alsoAt.includes(hop);
 
-/** The objects explain an error by a fault that gives it, or by the suspicion of that very fault. */
+/** A step explains an error if its fault would cause that error, or if it suspects the very fault that the error shows. */
 function explains([hop, { status, problem }]: Step, failure: Failure): boolean {
   // An answer, even one with an error, shows that no network policy is in the way. Only a mesh's proxy answers itself.
   if (failure.passed && problem?.rule.id === 'network-policy-blocks') return false;
   if (status === 'fail') return fits(hop, failure);
-  // What the checker guesses of an answer's contents is of no use beside the answer itself.
+  // A guess about the contents of an answer adds nothing once the collector has read that answer.
   return status === 'unknown' && problem?.rule.id === failure.problem.rule.id && failure.passed !== 'auth';
 }
 
@@ -89,7 +94,7 @@ class Judge {
     private readonly pool: Pool,
   ) {}
 
-  /** The hops that a group's targets take. */
+  /** The outcome of each hop for a group's targets. */
   stepsOf(group: Group): Step[] {
     const { failure, expected, targets } = group;
     const passing = (end: number) => HOPS.slice(0, end).map((hop): Step => [hop, PASS]);
@@ -120,10 +125,10 @@ class Judge {
     );
   }
 
-  /** Of the problems that no failing target upholds, warnings of wrong data stay, and faults become warnings. */
+  /** The problems that no failing target confirms. Warnings stay as they are, and errors become warnings. */
   leftOver(steps: readonly Step[]): Step[] {
     const isUp = !this.pool.targets.some(isDown);
-    const observation = `yet ${this.pool.collector} ${isUp ? 'scrapes the targets with no error' : 'shows no sign of that'}, so it or the pods may still run older settings`;
+    const observation = `yet ${this.pool.collector} ${isUp ? 'scrapes the targets with no error' : 'reports no such error'}, so the collector or the pods may still run older settings`;
     return gather(steps, ([hop, outcome]): Step[] | undefined => {
       const { status, problem, at } = outcome;
       if (!problem || !at || status === 'unknown' || this.upheld.has(outcome)) return undefined;
@@ -147,13 +152,16 @@ class Judge {
   /** vmagent passes over the lines that it cannot parse, so it calls a page of HTML up. */
   private emptiness({ name, targets }: Group): Step[] {
     if (!targets.every(({ isEmpty }) => isEmpty)) return [];
-    const problem = LISTEN['not-metrics'](`${name}: the answer holds no metrics; it may be HTML or JSON`, FIND_METRICS);
-    const observation = `${this.pool.collector} calls ${showSome(targets)} up, with 0 samples`;
+    const problem = LISTEN['not-metrics'](
+      `${name}: the answer contains no metrics; it may be HTML or JSON`,
+      FIND_METRICS,
+    );
+    const observation = `${this.pool.collector} reports ${showSome(targets)} as up, with 0 samples`;
     return [['listen', flawed({ ...problem, observation }, endpointPlace(this.followed.scrape, 'path'))]];
   }
 }
 
-/** `error` may name the URL already. */
+/** Names the first target and counts the others. The URL is not repeated if `error` has it. */
 function showSome(targets: readonly PoolTarget[], error = ''): string {
   const [{ pod, url }, others] = [targets[0] as PoolTarget, sizeOf(targets) - 1];
   const address = error.includes(quotable(url)) ? 'one target' : quotable(url);

@@ -1,4 +1,4 @@
-/** Explains a scrape that has no target at its collector, and weighs one that no collector could be asked about. */
+/** Explains a scrape that has no target at its collector, and judges one that no collector could be asked about. */
 
 import { RULES as ACCEPT } from '../../check/hops/accept/rules';
 import { RULES as DISCOVER } from '../../check/hops/discover/rules';
@@ -74,7 +74,7 @@ export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejec
   );
   if (!causes.size && !lacksJob && isIdle(scrape)) {
     const steps = followed.steps.filter(([, { status, problem }]) => status === 'pass' || problem);
-    const idle = unknown('none of its pods runs at present', 'check again while one does');
+    const idle = unknown('none of the target pods is running at present', 'check again while a pod is running');
     return { ...adding({ ...followed, steps, targets: [] }, idle), observed: ABSENT };
   }
 
@@ -87,7 +87,7 @@ export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejec
 export function failedReloadOf({ job, collector }: ScrapeContext): Outcome {
   const problem = ACCEPT['reload-failed'](
     'the collector cannot load its latest configuration, so no change to a monitor takes effect',
-    "look in the collector's log for the setting that it refuses, which is often in additionalScrapeConfigs, and correct that",
+    "find the refused setting in the collector's log, and correct it; it is often in additionalScrapeConfigs",
   );
   return fail(problem, place(collector?.entry ?? job.source));
 }
@@ -98,12 +98,13 @@ function stalledOperatorOf({ collector }: ScrapeContext): Outcome | undefined {
   if (!stall) return undefined;
   const message = `the operator writes no new configuration for the collector: ${quotable(stall.text)}`;
   return fail(
-    ACCEPT['reconciliation-fails'](message, "correct that in the collector's object"),
+    ACCEPT['reconciliation-fails'](message, "correct the cause in the collector's object"),
     place(entry, ...stall.path),
   );
 }
 
-const rejected = (text: string) => ACCEPT['monitor-rejected'](text, "correct what the operator's words name");
+const rejected = (text: string) =>
+  ACCEPT['monitor-rejected'](text, "correct the fault that the operator's message names");
 
 function missingJob(scrape: ScrapeContext, { hasFailedReload }: Pool, rejection?: Rejection): Outcome {
   const at = place(scrape.job.source, 'spec');
@@ -111,10 +112,10 @@ function missingJob(scrape: ScrapeContext, { hasFailedReload }: Pool, rejection?
   const stalled = stalledOperatorOf(scrape);
   if (stalled || hasFailedReload) return stalled ?? failedReloadOf(scrape);
   const fix =
-    "if it is new, give the operator a few minutes; if not, check that the operator runs, and read its log and the collector's";
+    'if the object is new, give the operator a few minutes; otherwise check that the operator is running, and read the logs of the operator and the collector';
   return fail(
     SELECT['job-missing'](
-      'the object has not reached the collector, though no object that could be read speaks against it',
+      'the object has not reached the collector, though no fault was found in the objects that could be read',
       fix,
     ),
     at,
@@ -139,18 +140,21 @@ function emptyJob(scrape: ScrapeContext): Outcome {
     if (!isAddressed)
       return raise(
         'no EndpointSlice of the Service lists an address',
-        'check its selector, and that its pods have started',
+        "check the Service's selector, and that its pods have started",
       );
     if (!hasEndpoints && collector && discoveryRoleOf(scrape) === 'endpoints')
       return raise(
-        'only EndpointSlices list its addresses, and the collector reads Endpoints',
+        "only EndpointSlices list the Service's addresses, and the collector reads Endpoints",
         'set serviceDiscoveryRole: EndpointSlice on the collector',
       );
   }
   const fix =
-    "if it is new, check again in a minute; if not, look in the collector's log for a right that it lacks or a file that it cannot load, and on its page of service discovery for dropped targets";
+    "if the monitor is new, check again in a minute; otherwise look for a missing permission or file in the collector's log, and for dropped targets on its service discovery page";
   return fail(
-    DISCOVER['no-targets']('the collector finds no target, though no object that could be read speaks against it', fix),
+    DISCOVER['no-targets'](
+      'the collector finds no target, though no fault was found in the objects that could be read',
+      fix,
+    ),
     endpointPlace(scrape),
   );
 }
@@ -164,12 +168,12 @@ function withoutPods({ index: { cluster }, reach: { workloads } }: ScrapeContext
   if (!first || !lacksPods) return undefined;
   const fitsNoNode = valueAt(givenObject(first.entry), ['status', 'desiredNumberScheduled']) === 0;
   const fix = fitsNoNode
-    ? 'correct its node selector or tolerations, as no node fits it'
-    : 'find the cause in its events, such as a quota';
+    ? "correct the workload's node selector or tolerations, because no node matches them"
+    : "look in the workload's events for the cause, such as a quota";
   return fail(LISTEN['pod-not-running']('the workload has no pod', fix), place(first.entry, 'status'));
 }
 
-/** The verdict from the objects, less what the state of the cluster speaks against. */
+/** The verdict from the objects, lowered if the collector is stopped, the operator rejects the monitor, or no pod exists. */
 export function unobserved(followed: Followed, collector?: Asked, rejection?: Rejection): Followed {
   const { scrape, steps } = followed;
   const stopped = collector && stoppage(scrape, collector);
@@ -185,7 +189,7 @@ export function unobserved(followed: Followed, collector?: Asked, rejection?: Re
   }
   if (rejection && steps[0]?.[1].status !== 'pass') {
     const doubt = unknown(
-      `the operator has rejected the object, and may have taken it since: ${quotable(rejection.text)}`,
+      `the operator has rejected the object, but may have accepted it since: ${quotable(rejection.text)}`,
     );
     return { ...followed, steps: [...steps, ['accept', doubt]] };
   }
@@ -199,7 +203,7 @@ function stoppage(scrape: ScrapeContext, { id, entry, pods, account, shards }: A
   const running = new Set(pods.filter(({ halt }) => !halt).map(({ shard }) => shard));
   const halted = pods.find(({ shard }) => !running.has(shard));
   if (halted) {
-    const message = `no pod of ${running.size ? 'one shard of ' : ''}${id} runs: the state of this one is ${halted.halt}`;
+    const message = `no pod of ${running.size ? 'one shard of ' : ''}${id} is running: the state of this pod is ${halted.halt}`;
     return (running.size ? suspect : fail)(
       raise(message, "find the cause in the pod's events and logs"),
       place(halted.pod, 'status'),
@@ -210,7 +214,7 @@ function stoppage(scrape: ScrapeContext, { id, entry, pods, account, shards }: A
     return fail(raise('the collector is scaled to zero', 'scale it up'), place(entry, 'spec', 'replicas'));
   if (running.size < shards && scrape.index.cluster.holdsAll(['Pod'], account.namespace))
     return suspect(
-      raise(`no pod of ${running.size ? 'one shard of ' : ''}the collector was found`, "read its operator's log"),
+      raise(`no pod of ${running.size ? 'one shard of ' : ''}the collector was found`, "read the operator's log"),
       place(entry),
     );
   const stalled = stalledOperatorOf(scrape);

@@ -32,7 +32,7 @@ const MOST_MEGABYTES = 500;
 interface CallOptions {
   /** A call that has not started by this time is not made. */
   readonly deadline?: number;
-  /** Takes the output as it arrives, in place of the reply. */
+  /** Receives the output as it arrives. The reply's `output` is then empty. */
   sink?(chunk: Buffer): void;
   /** Whether the answer may be of any size, and take any time as long as it keeps arriving. */
   readonly isUnbounded?: boolean;
@@ -127,11 +127,12 @@ export class Kubectl {
 }
 
 function stopped(why: string, said = ''): Reply {
-  return { output: '', failure: said ? `${why}; kubectl's last words were: ${said}` : why, wasStopped: true };
+  return { output: '', failure: said ? `${why}; kubectl's last message was: ${said}` : why, wasStopped: true };
 }
 
 function notStarted({ code }: NodeJS.ErrnoException): Refusal {
-  const cause = code === 'ENOENT' ? 'is not on the PATH; install it' : `cannot be started (${code}); check its rights`;
+  const cause =
+    code === 'ENOENT' ? 'is not on the PATH; install it' : `cannot be started (${code}); check its file permissions`;
   return new Refusal(`--live runs kubectl, which ${cause}`);
 }
 
@@ -156,6 +157,6 @@ export async function contextNamespaceOf(kubectl: Kubectl): Promise<string | und
   if (!failure) return output.trim() || 'default';
   const { flags, env } = kubectl.connection;
   if (env.KUBERNETES_SERVICE_HOST && !flags.length && !wasStopped) return undefined;
-  const advice = wasStopped ? 'check that kubectl works' : 'choose one with --kubeconfig or --context';
+  const advice = wasStopped ? 'check that kubectl works' : 'choose a cluster with --kubeconfig or --context';
   throw new Refusal(`kubectl has no cluster to ask: ${failure}; ${advice}`);
 }

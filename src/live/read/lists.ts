@@ -17,7 +17,7 @@ export interface LiveObject {
   readonly [field: string]: unknown;
 }
 
-/** An object as text, which takes a fraction of the memory. The checker keeps only the fields that it reads. */
+/** An object kept as JSON text, which takes a fraction of the memory. The checker keeps only the fields that it reads. */
 export class Stored {
   readonly namespace: string;
   readonly name: string;

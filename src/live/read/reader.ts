@@ -34,7 +34,7 @@ export async function resourcesOf(kubectl: Kubectl): Promise<Resource[]> {
   // An extension that is down, such as the metrics server, makes kubectl fail after it has listed all the other kinds.
   const isSpared = ({ group }: { group: string }) => !group || !failure?.includes(` ${group}/`);
   if (resources.length && OBJECT_KINDS.every(isSpared)) return resources;
-  const cause = failure ?? 'it lists no kind of Kubernetes';
+  const cause = failure ?? 'the API server lists no Kubernetes kind';
   throw new Refusal(`the cluster could not be read: ${cause}; check that "kubectl api-resources" works`);
 }
 
@@ -61,7 +61,7 @@ export class ClusterReader {
     return this.byId.get(kind);
   }
 
-  /** Whether all the objects of a kind were read. A kind or a namespace that the cluster lacks has none. */
+  /** Whether all the objects of a kind were read. That is also true of a kind or a namespace that does not exist. */
   readonly sees = (kind: string, namespace?: string): boolean => {
     const resource = this.byId.get(kind);
     if (namespace && resource?.isNamespaced && this.lacksNamespace(namespace)) return true;
@@ -80,7 +80,7 @@ export class ClusterReader {
       const where = resource.isNamespaced ? namespace : EVERYWHERE;
       const lists = cached(this.failures, resource, () => new Map());
       if (lists.has(where) || this.sees(resource.id, where)) return;
-      lists.set(where, 'it has not answered');
+      lists.set(where, 'the API server has not answered');
       const { items, failure } = await this.list(resource, where);
       this.keep(resource, items);
       lists.set(where, failure);
@@ -131,8 +131,8 @@ export class ClusterReader {
     return [...byCause].map(([failure, plurals]) => {
       const kinds = unique(plurals).sort().join(', ');
       const text = failure
-        ? `the list of ${kinds} failed, so what depends on it is unknown: ${failure}`
-        : `you may not list ${kinds} in every namespace, so what depends on them is unknown; the verb list on them would settle that`;
+        ? `listing ${kinds} failed, so whatever depends on them is unknown: ${failure}`
+        : `you may not list ${kinds} in every namespace, so whatever depends on them is unknown; ask for the verb list on them`;
       return { text, isLasting: !failure };
     });
   }

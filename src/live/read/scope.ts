@@ -14,7 +14,7 @@ import { gather, memoized, unique } from '../../util/collections';
 import type { ClusterReader, Resource } from './reader';
 
 export interface Scope {
-  /** The namespaces that the question is about. Undefined stands for all. */
+  /** The namespaces that the question is about. Undefined means all. */
   readonly namespaces?: readonly string[];
   readonly covers: Covers;
 }
@@ -23,16 +23,16 @@ export const namespaceIn = (id: string) => /^[^/]+\/([^/]+)\//.exec(id)?.[1];
 
 /** Each namespace takes a call for each kind, so past this many it is quicker to read them all at once. */
 const MOST_NAMESPACES = 6;
-/** With so few namespaces of collectors, all are read, as a monitor that misses its target often lies in one. */
+/** If collectors run in no more namespaces than this, all of those are read, because a misdirected monitor is often there. */
 const FEW_NAMESPACES = 3;
 
 /** Finds the pods of collectors in the namespaces that are not read. Older charts label them with `app`. */
 const COLLECTOR_LABELS = ['app.kubernetes.io/name', 'app'].map((key) => `${key} in (${SCRAPER_APP_NAMES})`);
 
-/** These kinds bear on namespaces other than their own, and a cluster has few objects of them. */
+/** These kinds affect namespaces other than their own, and a cluster has few objects of them. */
 const FAR_REACHING = new Set([...ASKING_KINDS, ...COLLECTOR_KIND_NAMES, 'PeerAuthentication', 'AuthorizationPolicy']);
 
-/** What only the caller can tell of the objects that were read so far. */
+/** What the caller has worked out from the objects that were read so far. */
 export interface Survey {
   readonly index: ClusterIndex;
   readonly collectorNamespaces: readonly string[];
@@ -64,7 +64,7 @@ async function readCollectorPods(reader: ClusterReader): Promise<void> {
   for (const { items } of await Promise.all(COLLECTOR_LABELS.map(listing))) reader.keep(pods, items);
 }
 
-/** The further namespaces that the scrapes in question lead through. An undefined one stands for all. */
+/** The further namespaces that the scrapes in question lead through. An undefined item means all. */
 async function namespacesNeeded(reader: ClusterReader, { covers }: Scope, { index, collectorNamespaces }: Survey) {
   const reachOf = memoized((job: InputJob) => index.discovery.reachOf(job, false), Infinity);
   const own = index.jobs.filter(({ source }) => covers(source.id));
