@@ -5,10 +5,11 @@ import type { Workload } from '../../cluster/workloads';
 import type { DashboardSidecar } from '../../collectors/profile';
 import { allContainers } from '../../kube/containers';
 import type { Container } from '../../kube/core-shapes';
+import { Process } from '../../pods/process';
 import { repositoryOf } from '../../programs/images';
 import { cached, gather, own, unique } from '../../util/collections';
 import { both, type Maybe, sameNamespace, some } from '../../util/maybe';
-import { variableInField } from '../../util/placeholder';
+import { isKnown, variableInField } from '../../util/placeholder';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 import type { KnownCollector } from '../scrape/collectors';
 import { collectorsOfMonitors } from './unselected-rules';
@@ -41,8 +42,9 @@ export function grafanasFor(index: ClusterIndex, entry: Entry): KnownGrafana[] {
   return [...installed, ...gather(declared.length ? declared : unique([...beside, ...collectors.everyone]), ofStack)];
 }
 
-const grafanasIn = perIndex(({ cluster, workloads }) => {
-  const found = workloads.map((workload) => ({ workload, grafanas: grafanasOf(workload) }));
+const grafanasIn = perIndex((index) => {
+  const { cluster, workloads } = index;
+  const found = workloads.map((workload) => ({ workload, grafanas: grafanasOf(index, workload) }));
   const namespaces = new Set(gather(found, ({ workload, grafanas }) => grafanas.map(() => workload.namespace)));
   const operated = cluster.all('Grafana').map(({ id, body }) => ({
     title: id,
@@ -65,29 +67,29 @@ const grafanasIn = perIndex(({ cluster, workloads }) => {
 });
 
 /** One for each sidecar of dashboards in the pods, or one with no sidecar if they only run Grafana. */
-function grafanasOf({ id: title, namespace, spec }: Workload): KnownGrafana[] {
+function grafanasOf(index: ClusterIndex, workload: Workload): KnownGrafana[] {
+  const { id: title, spec } = workload;
   const containers = allContainers(spec);
-  const sidecars = gather(containers, (container) => {
-    const [label, folder] = [settingOf(container, 'LABEL'), settingOf(container, 'FOLDER')];
-    if (!label || !folder || !/dashboard/i.test(`${container.name} ${label} ${folder}`)) return undefined;
-    const [value, searched] = [settingOf(container, 'LABEL_VALUE'), settingOf(container, 'NAMESPACE')];
-    const sidecar = {
-      label,
-      value,
-      namespaces: searched === 'ALL' ? undefined : (searched?.split(',') ?? [namespace]),
-    };
-    const isOpaque = !!variableInField([label, value, searched]) || !!container.envFrom?.length;
-    return [{ title, sidecar, isOpaque, renamesFiles: !!settingOf(container, 'UNIQUE_FILENAMES') }];
-  });
+  const sidecars = gather(containers, (container) => dashboardSidecarIn(index, workload, container));
   const isGrafana = ({ image = '' }: Container) => GRAFANA_IMAGE.test(repositoryOf(image));
   if (sidecars.length || !containers.some(isGrafana)) return sidecars;
-  return [{ title, isOpaque: spec.containers?.some((one) => !isGrafana(one) && !settingOf(one, 'LABEL')) }];
+  // A sidecar with a LABEL loads something else, such as data sources. Any other container may load dashboards.
+  return [{ title, isOpaque: spec.containers?.some((one) => !isGrafana(one) && !setsLabel(one)) }];
 }
 
-/** A value that comes from elsewhere is given as a variable. */
-function settingOf({ env }: Container, name: string): string | undefined {
-  const given = env?.findLast((one) => one.name === name);
-  return given?.valueFrom ? `$(${name})` : given?.value || undefined;
+const setsLabel = ({ env }: Container) => !!env?.some(({ name }) => name === 'LABEL');
+
+/** kiwigrid/k8s-sidecar is set up by its variables. It may also run as an init container. */
+function dashboardSidecarIn({ cluster, stores }: ClusterIndex, workload: Workload, container: Container) {
+  if (!setsLabel(container) && !container.envFrom) return undefined;
+  const { env } = new Process(cluster, stores, workload, container, () => false);
+  const settingOf = (name: string) => env.values.get(name) || undefined;
+  const [label, folder, value, searched] = ['LABEL', 'FOLDER', 'LABEL_VALUE', 'NAMESPACE'].map(settingOf);
+  if (!label || !folder || !/dashboard/i.test(`${container.name} ${label} ${folder}`)) return undefined;
+  const namespaces = searched === 'ALL' ? undefined : (searched?.split(',') ?? [workload.namespace]);
+  const isOpaque = env.isOpen || [label, value, searched].some((one = '') => !isKnown(one) || variableInField(one));
+  const renamesFiles = !!settingOf('UNIQUE_FILENAMES');
+  return [{ title: workload.id, sidecar: { label, value, namespaces }, isOpaque, renamesFiles }];
 }
 
 export function loads({ sidecar, isOpaque }: KnownGrafana, entry: Entry): Maybe {
