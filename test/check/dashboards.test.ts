@@ -29,6 +29,8 @@ const sidecarWith = (settings) => {
 };
 const sidecar = (settings = {}) => grafana([sidecarWith(settings)]);
 const everywhere = sidecar({ NAMESPACE: 'ALL', LABEL_VALUE: '1' });
+const settingsMap = (data) => (s) => s.add('ConfigMap/monitoring/settings', { data });
+const fromMap = grafana([{ ...sidecarWith(), envFrom: [{ configMapRef: { name: 'settings' } }] }]);
 const DATASOURCES = sidecarWith({ LABEL: 'grafana_datasource', FOLDER: '/etc/grafana/provisioning/datasources' });
 
 const instance =
@@ -46,6 +48,14 @@ const second = (more) => dashboard({ id: 'monitoring/other', text: textOf({ titl
 const UNLOADED = {
   "another namespace than the sidecar's own": [[dashboard(), sidecar()], 'move the ConfigMap to monitoring'],
   'a namespace that it does not list': [[dashboard(), sidecar({ NAMESPACE: 'a,b' })], 'move the ConfigMap to a or b'],
+  "a namespace from the sidecar's ConfigMap": [
+    [dashboard(), fromMap, settingsMap({ NAMESPACE: 'a' })],
+    'ConfigMap to a',
+  ],
+  'a sidecar that is an init container': [
+    [dashboard(), grafana([], { initContainers: [sidecarWith()] })],
+    'to monitoring',
+  ],
   'no label': [[dashboard({ labels: {} }), everywhere], 'set the label grafana_dashboard: "1"'],
   'a misspelt label': [[dashboard({ labels: { 'grafana-dashboard': '1' } }), everywhere], 'set the label'],
   'another value': [[dashboard({ labels: { grafana_dashboard: 'true' } }), everywhere], 'set the label'],
@@ -71,7 +81,7 @@ const UNLOADED = {
     'cattle-dashboards',
   ],
   'a key that does not end in .json': [[dashboard({ key: 'cart' }), everywhere], 'rename the key'],
-  'broken JSON, with no Grafana in sight': [[dashboard({ text: '{"title": "Cart",}' })], 'correct its JSON'],
+  'broken JSON, with no Grafana in sight': [[dashboard({ text: '{"title": "Cart",}' })], 'correct the JSON'],
   "the answer of Grafana's API": [[dashboard({ text: `{"dashboard":${textOf()}}` })], 'keep only the value'],
   'the file name of another': [[dashboard(), second(), everywhere], 'rename one of the keys'],
   'the uid of another': [
@@ -83,7 +93,7 @@ const UNLOADED = {
     'labels of Grafana/shop/main',
   ],
   'an instance in another namespace': [[operated(), instance('monitoring/main')], 'allowCrossNamespaceImport'],
-  'a whole cluster with no instance': [[operated()], 'add one'],
+  'a whole cluster with no instance': [[operated()], 'add a Grafana object'],
 };
 
 testRule('dashboard-not-loaded', {
@@ -119,6 +129,8 @@ testRule('dashboard-not-loaded', {
     ],
     'a label of its own': [dashboard({ labels: { boards: 'x' } }), sidecar({ LABEL: 'boards', NAMESPACE: 'ALL' })],
     'a setting from elsewhere': [dashboard(), sidecar({ NAMESPACE: { valueFrom: { fieldRef: { fieldPath: 'a' } } } })],
+    'settings from a ConfigMap': [dashboard(), fromMap, settingsMap({ NAMESPACE: 'ALL' })],
+    'settings from a ConfigMap that is not in the input': [dashboard(), fromMap],
     'a container that may load it': [dashboard(), grafana([{ name: 'loader', image: 'example/loader' }])],
     'an instance with a sidecar': [dashboard(), instance(undefined, { deployment: { containers: [sidecarWith()] } })],
     'a mounted ConfigMap': [
@@ -206,6 +218,12 @@ testRule('series-dropped', {
   warns: {
     'a rule': [dropping, rule(`rate(go_gc_cycles_total{${OURS}}[5m]) > 1`)],
     'a panel': [dropping, asking(`histogram_quantile(0.9, rate(a_bucket{${OURS},pod=~"$pod"}[$__rate_interval]))`)],
+    'a rule of the scrape class': [
+      (s) => {
+        s.prometheus.spec.scrapeClasses = [{ name: 'a', default: true, metricRelabelings: [byName('drop', 'go_.*')] }];
+      },
+      rule(`go_threads{${OURS}}`),
+    ],
     'a name that a keep rule lacks': [keeping, rule(`errors_total{${OURS}}`)],
     'a regex for the job': [keeping, rule('errors_total{job=~"cart.*|web"}')],
     'a name in a matcher': [keeping, rule(`{__name__="errors_total",${OURS}}`)],

@@ -1,16 +1,17 @@
 /** Warns of a rule or panel that asks for a series which the metric relabeling of its monitor drops. */
 
+import type { InputJob } from '../../cluster/jobs';
+import { scrapeClassOf } from '../../collectors/profile';
 import { TENANT_LABEL } from '../../kube/own-keys';
 import { type Matcher, mayMatch } from '../../prometheus/promql';
 import { applyRelabeling, isFilter, type RelabelRule, showRule, writesAnyName } from '../../prometheus/relabel';
 import { append, gather, memoized } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
-import { allTargetsOf, type Followed } from '../hops/follow';
+import type { Followed } from '../hops/follow';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { rulesIn } from '../scrape/scrape-context';
-import { seriesLabels } from '../scrape/target';
-import { isOnName, possibleJobsOf, type Query, queriesIn, selectorsOf } from './queries';
+import { isOnJob, isOnName, labelledTargetsIn, possibleJobsOf, type Query, queriesIn, selectorsOf } from './queries';
 import { RULES, type WarningCheck } from './rules';
 
 /** Targets of one scrape whose series have the same origin. */
@@ -33,7 +34,7 @@ const MAX_SOURCES = 200;
 /** Warns only if every scrape that a selector may mean drops the series, and the selector clearly means one of them. */
 export function droppedSeries(index: ClusterIndex): WarningCheck {
   const queries = queriesIn(index);
-  if (!queries.length) return {};
+  if (!queries.length || !index.jobs.some((job) => mayDropSeries(index, job))) return {};
   const sources: Source[] = [];
   return {
     ofScrape(followed): undefined {
@@ -41,7 +42,6 @@ export function droppedSeries(index: ClusterIndex): WarningCheck {
     },
 
     atEnd() {
-      if (!sources.some(({ rules }) => rules.some(isFilter))) return [];
       const search = searchAmong(sources);
       const rules = gather(index.cluster.ruleObjects(), ({ body }) =>
         gather(body.spec?.groups ?? [], (one) => one.rules),
@@ -52,11 +52,21 @@ export function droppedSeries(index: ClusterIndex): WarningCheck {
   };
 }
 
+function mayDropSeries({ collectors }: ClusterIndex, job: InputJob): boolean {
+  const ofCollectors = gather(collectors.readersOf(job), ({ settings }) => [
+    settings.seriesRules?.rules,
+    scrapeClassOf(settings, job)?.seriesRules,
+  ]);
+  return [...job.endpoints.map(({ seriesRules }) => seriesRules), ...ofCollectors].some((rules) =>
+    rules?.some(isFilter),
+  );
+}
+
 /** Where the input does not show the job, there is a source for each one that the scrape is likely to have. */
 function seriesSourcesOf(followed: Followed): Source[] {
   const { scrape } = followed;
   const rules = rulesIn(scrape, 'seriesRules');
-  const shown = allTargetsOf(followed).map(({ target }) => seriesLabels(scrape, target));
+  const shown = labelledTargetsIn(scrape.index)(followed).map(({ labels }) => labels);
   const unseen = new Map(ORIGIN.map((name) => [name, ANYTHING]));
   const origins = gather(shown.length ? shown : [unseen], (labels) => {
     const [job = '', ofTarget, tenant = ''] = ORIGIN.map((name) => labels.get(name));
@@ -135,9 +145,8 @@ function droppingRule({ rules, labels }: Source, matchers: readonly Matcher[]): 
  * job, or if the rule that drops the series spells out the word that the series' name starts with.
  */
 function isMeant(source: Source, { regex = '' }: RelabelRule, name: string, matchers: readonly Matcher[]): boolean {
-  const isOnJob = ({ label, operator, value }: Matcher) =>
-    label === 'job' && operator.startsWith('=') && !/^\W*$/.test(value);
-  if (matchers.some(isOnJob)) return isKnown(storedValue(source, 'job'));
+  // A value with no word in it, such as `.+`, asks for any job.
+  if (matchers.some((one) => isOnJob(one) && /\w/.test(one.value))) return isKnown(storedValue(source, 'job'));
   const [word = ''] = name.split('_');
   return (
     !COMMON_WORDS.includes(word) && regex.split(/\W+/).some((part) => part.startsWith(`${word}_`) || part === name)

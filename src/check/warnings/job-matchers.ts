@@ -7,12 +7,11 @@ import { type Matcher, mayMatch } from '../../prometheus/promql';
 import { append, cached, gather, lazy, memoized, unique } from '../../util/collections';
 import { isKnown } from '../../util/placeholder';
 import { isSimilar, withoutPunctuation } from '../../util/similar-words';
-import { allTargetsOf } from '../hops/follow';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { type AnyTarget, seriesLabels } from '../scrape/target';
-import { possibleJobsOf, type Query, queriesIn, selectorsOf } from './queries';
+import type { AnyTarget } from '../scrape/target';
+import { isOnJob, labelledTargetsIn, possibleJobsOf, type Query, queriesIn, selectorsOf } from './queries';
 import { RULES, type WarningCheck } from './rules';
 
 /** A `job` label that some scrape gives its series. */
@@ -41,11 +40,10 @@ export function jobMismatches(index: ClusterIndex): WarningCheck {
     ofScrape(followed): undefined {
       const { scrape } = followed;
       const { source } = scrape.job;
-      const targets = allTargetsOf(followed);
+      const targets = labelledTargetsIn(index)(followed);
       const isRenamed = scrape.endpoint.seriesRules?.some(({ targetLabel }) => targetLabel === 'job');
       let isOpen = !targets.length || isRenamed;
-      for (const { target } of targets) {
-        const labels = seriesLabels(scrape, target);
+      for (const { target, labels } of targets) {
         const [name = '', namespace = source.namespace] = [labels.get('job'), labels.get('namespace')];
         const lookalikes = lookalikesOf(scrape, target);
         if (name && isKnown(name)) {
@@ -97,10 +95,6 @@ function mismatchesIn(query: Query, meantBy: JobSearch): Warning[] {
     const message = `${query.subject} asks for job "${asked.value}", which no scrape in the input has; the job of ${meant.monitor} is "${meant.name}"`;
     return [{ problem: RULES['job-mismatch'](message, `write job="${meant.name}"`), at: query.at }];
   });
-}
-
-function isOnJob({ label, operator }: Matcher): boolean {
-  return label === 'job' && operator.startsWith('=');
 }
 
 function allowsNamespace(matcher: Matcher, { namespace }: KnownJob): boolean {

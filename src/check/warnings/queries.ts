@@ -10,9 +10,11 @@ import { USUAL_SIDECAR } from '../../collectors/profile';
 import { isDashboard, type Json, queriesOf, SOME_VALUE, withoutVariables } from '../../grafana/dashboard';
 import { type Matcher, selectorsIn } from '../../prometheus/promql';
 import { attempt } from '../../util/attempt';
-import { gather, isRecord } from '../../util/collections';
+import { gather, isRecord, memoized } from '../../util/collections';
+import { allTargetsOf, type Followed } from '../hops/follow';
 import { perIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
+import { seriesLabels } from '../scrape/target';
 
 /** A value of a ConfigMap that is a dashboard, or is labelled as one. */
 export interface DashboardFile {
@@ -76,9 +78,17 @@ export function selectorsOf({ text, mayBeLogQl }: Query): Matcher[][] {
   return selectors.map((matchers) => matchers.filter(({ label, value }) => !(label + value).includes(SOME_VALUE)));
 }
 
-export function isOnName({ label }: Matcher): boolean {
-  return label === '__name__';
-}
+export const isOnName = ({ label }: Matcher) => label === '__name__';
+export const isOnJob = ({ label, operator }: Matcher) => label === 'job' && operator.startsWith('=');
+
+/** Each target of a scrape, with the labels of its series. Two checks ask in turn, so the last answer is kept. */
+export const labelledTargetsIn = perIndex(() =>
+  memoized(
+    (followed: Followed) =>
+      allTargetsOf(followed).map(({ target }) => ({ target, labels: seriesLabels(followed.scrape, target) })),
+    1,
+  ),
+);
 
 /** The likely values of a scrape's `job` label, for when the input does not show the real one. */
 export function possibleJobsOf({ job, endpoint, reach }: ScrapeContext): string[] {
