@@ -1,15 +1,17 @@
-/** Warns of objects that are refused, given twice or ambiguous, and of annotations that cannot be read. */
+/** Warns of objects that are or may be refused, given twice or ambiguous, and of annotations that cannot be read. */
 
 import type { IgnoredAnnotation, InputFlaw } from '../../cluster/entry';
 import { place, variableAt } from '../../cluster/place';
-import { cached, gather } from '../../util/collections';
+import { leadsToPod, type ServiceEntry } from '../../cluster/routes';
+import { hasNodePorts } from '../../kube/validation';
+import { append, cached, gather } from '../../util/collections';
 import { showPath } from '../../util/path';
 import { type Followed, inDoubt } from '../hops/follow';
 import { refusalOf } from '../hops/match/match';
-import { suspect, type Warning } from '../results/outcome';
+import { RULES as MATCH } from '../hops/match/rules';
+import { type Outcome, suspect, type Warning } from '../results/outcome';
 import { type ClusterIndex, perIndex } from '../scrape/cluster-index';
 import type { ScrapeContext } from '../scrape/scrape-context';
-import { nodePortDoubt } from './node-ports';
 import { RULES } from './rules';
 
 export function inputFlaws({ cluster, containers, statements, collectors }: ClusterIndex): Warning[] {
@@ -76,4 +78,46 @@ function ambiguityFor({ index, job, collector, reach }: ScrapeContext): Warning 
   const reached = [...(reach.namespaces ?? [first]), ...reach.services.map(({ namespace }) => namespace)];
   const namespaces = [job.source.namespace, ...reached, collector?.account.namespace ?? '', ''];
   return namespaces.map((namespace) => byNamespace.get(namespace)).find(Boolean);
+}
+
+/** The default of kube-apiserver's --service-node-port-range. */
+const [LOWEST, HIGHEST] = [30000, 32767];
+
+/** Whether the API server accepts a node port depends on its flags, and on which Service it gets first. */
+function nodePortDoubt({ index, routes }: ScrapeContext): Outcome | undefined {
+  const doubts = nodePortDoubtsOf(index);
+  if (!doubts.size) return undefined;
+  return routes
+    .filter(leadsToPod)
+    .map(({ service }) => service && doubts.get(service))
+    .find(Boolean);
+}
+
+const nodePortDoubtsOf = perIndex(({ cluster }) => {
+  const askers = new Map<number, { service: ServiceEntry; position: number }[]>();
+  for (const service of cluster.all('Service')) {
+    const { spec = {} } = service.body;
+    if (service.defects.length || !hasNodePorts(spec)) continue;
+    spec.ports?.forEach(({ nodePort }, position) => {
+      if (nodePort) append(askers, nodePort, { service, position });
+    });
+  }
+  const doubts = new Map<ServiceEntry, Outcome>();
+  for (const [port, all] of askers) {
+    // A Service with a uid comes from a cluster, which has accepted it.
+    for (const { service, position } of all.filter((one) => !one.service.metadata.uid)) {
+      const problem = nodePortProblem(port, all.find((one) => one.service !== service)?.service);
+      if (problem) doubts.set(service, suspect(problem, place(service, 'spec', 'ports', position, 'nodePort')));
+    }
+  }
+  return doubts;
+});
+
+function nodePortProblem(port: number, rival: ServiceEntry | undefined) {
+  const raise = (text: string) =>
+    MATCH['invalid-object'](`nodePort ${port} ${text}`, 'remove nodePort, so that the cluster picks a free one');
+  if (port < LOWEST || port > HIGHEST) {
+    return raise(`is outside ${LOWEST}-${HIGHEST}, so an API server with the default range refuses the Service`);
+  }
+  return rival && raise(`is also used by ${rival.id}, so the API server refuses whichever Service comes second`);
 }

@@ -8,7 +8,7 @@ import { USUAL_SIDECAR } from '../../collectors/profile';
 import { unwrapped } from '../../grafana/dashboard';
 import { objectId } from '../../kube/names';
 import { requirementsOf, selects, showRequirements } from '../../kube/selector';
-import { cached, gather, own } from '../../util/collections';
+import { cached, gather, memoized, own } from '../../util/collections';
 import { sameNamespace, some } from '../../util/maybe';
 import { variableInField } from '../../util/placeholder';
 import { isDeployedByOthers } from '../hops/match/deployed-by-others';
@@ -25,20 +25,14 @@ export function unloadedDashboards(index: ClusterIndex): Warning[] {
   // The part of a live cluster that was read may well lack the Grafana.
   if (cluster.live && !cluster.holdsAll(['Deployment', 'StatefulSet', 'Grafana', 'GrafanaDashboard'])) return [];
   const isUsed = usageIn(cluster);
-  const taken = new Map<KnownGrafana, Map<string, DashboardFile>>();
+  const takenIn = memoized((_: KnownGrafana) => new Map<string, DashboardFile>(), Infinity);
   const ofFiles = gather(dashboardFilesIn(index), (file) => {
     if (isUsed(file.entry) || own(file.entry.labels, OPENSHIFT_LABEL)) return undefined;
     const grafanas = grafanasFor(index, file.entry);
     const loading = grafanas.find((one) => loads(one, file.entry));
     const isMeant = loading || Object.hasOwn(file.entry.labels, USUAL_SIDECAR.label);
-    const clash = () =>
-      loading &&
-      clashOf(
-        file,
-        loading,
-        cached(taken, loading, () => new Map()),
-      );
-    const found = (isMeant && fileFault(file)) || unfound(index, file.entry, grafanas) || clash();
+    const fault = (isMeant && fileFault(file)) || unfound(index, file.entry, grafanas);
+    const found = fault ?? (loading && clashOf(file, loading, takenIn(loading)));
     return found ? [found] : undefined;
   });
   return [...ofFiles, ...unselectedByOperator(index)];
