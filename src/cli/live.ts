@@ -7,6 +7,7 @@ import { activeFindings, isUnsettled } from '../check/results/report';
 import { Cluster } from '../cluster/cluster';
 import { Directives } from '../cluster/directives';
 import type { Input } from '../cluster/entry';
+import { reportInTermsOfCluster } from '../live/caveats';
 import { type Diagnosis, diagnose } from '../live/diagnose';
 import { contextNamespaceOf, Kubectl } from '../live/read/kubectl';
 import { namespaceIn, type Scope } from '../live/read/scope';
@@ -22,7 +23,7 @@ import type { EnvVars, Progress } from './terminal';
 
 const SHORTEST_PAUSE = 2000;
 
-export interface OpenCluster {
+interface OpenCluster {
   readonly kubectl: Kubectl;
   readonly options: LiveOptions;
 }
@@ -89,27 +90,25 @@ export async function checkCluster(call: Call, { kubectl, options }: OpenCluster
     const left = deadline - Date.now();
     if (left <= 0 || obstacles.every(({ isLasting }) => isLasting)) {
       if (wait === undefined) refuseUnfound(options.only, 'the cluster');
-      const more = obstacles.length > 1 ? `, and ${obstacles.length - 1} more` : '';
-      return {
-        ...diagnosis,
-        obstacle: obstacles[0] && obstacles[0].text + more,
-      };
+      const report = call.paths.length ? diagnosis.report : reportInTermsOfCluster(diagnosis.report);
+      return { ...diagnosis, report, obstacle: showObstacles(obstacles) };
     }
-    progress.show(
-      'waiting for scrapes',
-      diagnosis.report.scrapes.length - obstacles.length,
-      diagnosis.report.scrapes.length,
-    );
+    const total = diagnosis.report.scrapes.length;
+    progress.show('waiting for scrapes', total - obstacles.length, total);
     // A large cluster is read no more than half of the time.
     await pause(Math.min(left, Math.max(SHORTEST_PAUSE, Date.now() - start)));
   }
 }
 
-function obstaclesOf({
-  report: { scrapes, findings },
-  awaited,
-  passingGap,
-}: Diagnosis): { text: string; isLasting?: boolean }[] {
+/** Why a scrape is not up. With `isLasting`, waiting is of no use. */
+type Obstacle = { text: string; isLasting?: boolean };
+
+function showObstacles([first, ...others]: readonly Obstacle[]): string | undefined {
+  return others.length ? `${first?.text}, and ${others.length} more` : first?.text;
+}
+
+function obstaclesOf({ report, awaited, passingGap }: Diagnosis): Obstacle[] {
+  const { scrapes, findings } = report;
   if (passingGap || !scrapes.length) return [{ text: passingGap ?? 'no scrape was found' }];
   const errors = activeFindings(findings).filter(({ severity }) => severity === 'error');
   const down = new Set(gather(errors, (error) => error.scrapes));

@@ -1,12 +1,14 @@
 /** Says what a check of a live cluster could not read or find, and what the user can do about it. */
 
 import type { Cause } from '../check/report/findings';
+import type { ExplainedScrape } from '../check/report/grounds';
 import { SETTLE } from '../check/results/outcome';
-import type { NotFollowed, Report, ScrapeResult } from '../check/results/report';
+import type { Finding, NotFollowed, Report, ScrapeResult } from '../check/results/report';
 import { RULES } from '../check/warnings/rules';
 import { ASKING_KINDS, OBJECT_KINDS } from '../cluster/object-kinds';
 import { COLLECTOR_KIND_NAMES } from '../collectors/objects/catalogue';
 import { gather } from '../util/collections';
+import { QUOTE_TO_THE_END } from './observed/quote';
 import type { LiveOptions, Snapshot } from './snapshot';
 
 /** A kind that is not in `OBJECT_KINDS` is read only because it asks for scrapes. */
@@ -68,9 +70,46 @@ export function settledByAsking(result: ScrapeResult): ScrapeResult {
   return { ...result, unknowns };
 }
 
-/** The hops call what they have read "the input", and advise adding to it. */
+/** The advice of the hops that makes no sense for a live cluster, and what replaces it. */
+const ADVICE = [
+  [SETTLE.collector, 'if a collector is installed, describe it with --collector'],
+  [SETTLE.complete, 'check again once everything is deployed'],
+] as const;
+
+/** Our phrase, or else text that is not ours: a value in double quotes, or the words of a collector or an operator. */
+const PHRASE_OR_QUOTE = new RegExp(`\\b(to )?(the input)\\b|"[^"]*"|${QUOTE_TO_THE_END.source}`, 'gs');
+
 export function inTermsOfCluster(text: string): string {
-  return text
-    .replaceAll(SETTLE.collector, 'if a collector is installed, describe it with --collector')
-    .replaceAll('the input', 'the cluster');
+  const advised = ADVICE.reduce((rest, [forFiles, forCluster]) => rest.replaceAll(forFiles, forCluster), text);
+  return advised.replace(PHRASE_OR_QUOTE, (quote, to, phrase) => {
+    if (!phrase) return quote;
+    // To add an object "to the cluster" would be advice to deploy it.
+    return to ? 'to the check as a file' : 'the cluster';
+  });
+}
+
+export function findingInTermsOfCluster<T extends Finding>(finding: T): T {
+  const { message, fix, risk } = finding;
+  return {
+    ...finding,
+    message: inTermsOfCluster(message),
+    fix: inTermsOfCluster(fix),
+    risk: risk && inTermsOfCluster(risk),
+  };
+}
+
+/** The hops call what they have read "the input". With no files, that is the cluster. Only their sentences are reworded. */
+export function reportInTermsOfCluster(report: Report): Report {
+  const scrapes = report.scrapes.map(({ grounds, ...scrape }: ExplainedScrape) => ({
+    ...scrape,
+    assumptions: scrape.assumptions.map(inTermsOfCluster),
+    unknowns: scrape.unknowns.map(({ hop, reason, settle }) => ({
+      hop,
+      reason: inTermsOfCluster(reason),
+      settle: settle && inTermsOfCluster(settle),
+    })),
+    grounds:
+      grounds && Object.fromEntries(Object.entries(grounds).map(([hop, texts]) => [hop, texts.map(inTermsOfCluster)])),
+  }));
+  return { ...report, scrapes, findings: report.findings.map(findingInTermsOfCluster) };
 }

@@ -9,6 +9,7 @@ import { argoApplicationOf } from '../cluster/releases';
 import { gather, unique } from '../util/collections';
 import { differences, patched } from '../util/json-patch';
 import { quoted } from '../util/shell-word';
+import { findingInTermsOfCluster } from './caveats';
 import { type Diagnosis, diagnose } from './diagnose';
 import type { LiveObject } from './read/lists';
 import type { LiveOptions, Snapshot } from './snapshot';
@@ -37,7 +38,8 @@ export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisk
     last = diagnose(snapshot, { ...options, files: [...created, ...edited.values()].map(inputOf) });
   }
   const changes = [...created, ...edited.values()];
-  const mending = { mended, changes, left: leftOf(first, last), report: first.report };
+  const left = leftOf(first, last).map(findingInTermsOfCluster);
+  const mending = { mended: mended.map(findingInTermsOfCluster), changes, left, report: first.report };
   return { mending, script: changes.map((change) => commandFor(change, snapshot)).join('') };
 }
 
@@ -84,13 +86,12 @@ function commandFor(change: Change, { reader }: Snapshot): string {
     { op: 'test', path: `/metadata/${guarded}`, value: metadata[guarded] },
     ...(patchOf(change).operations ?? []),
   ];
-  const words = [`${resource}/${entry.name}`, ...(entry.namespace ? [`--namespace=${entry.namespace}`] : [])].map(
-    quoted,
-  );
+  const namespace = entry.namespace && ` ${quoted(`--namespace=${entry.namespace}`)}`;
+  const object = quoted(`${resource}/${entry.name}`) + namespace;
   const comments = keepersOf(entry, metadata).map(
     (keeper) => `# ${printable(`${keeper} would undo the change to ${entry.id}, so make it there too.`)}\n`,
   );
-  return `${comments.join('')}${kubectl} patch ${words.join(' ')} --type=json --patch=${quotedJson(operations)}\n`;
+  return `${comments.join('')}${kubectl} patch ${object} --type=json --patch=${quotedJson(operations)}\n`;
 }
 
 /** The tools and owners that would undo a change to an object, according to the marks that each leaves on it. */

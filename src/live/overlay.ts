@@ -44,7 +44,7 @@ function isFilledIn(object: unknown, path: Path): boolean {
   );
 }
 
-export interface Overlay {
+interface Overlay {
   readonly inputs: Iterable<Input>;
   /** The objects of the files that the cluster lacks, or holds in another form. */
   readonly changed: readonly Entry[];
@@ -91,12 +91,8 @@ function markingUnserved(reader: ClusterReader, files: readonly Input[]): Input[
     const kind = isRecord(object) ? kindOf(object) : undefined;
     if (!kind || reader.resourceOf(kind.id) || brought.has(`${kind.kind}.${kind.group}`)) return { object, origin };
     const text = `is ${kind.kind}, which the cluster has no CRD for`;
-    const unserved = {
-      path: ['kind'],
-      text,
-      fix: `install the operator or the CRD for ${kind.kind}.${kind.group} first`,
-    };
-    return { object, origin: originWith(origin, { unserved }) };
+    const fix = `install the operator or the CRD for ${kind.kind}.${kind.group} first`;
+    return { object, origin: originWith(origin, { unserved: { path: ['kind'], text, fix } }) };
   });
 }
 

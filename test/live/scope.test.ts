@@ -1,18 +1,23 @@
 import { describe, expect, test } from 'vitest';
-import { add, meta, plain, spec } from '../check/support/changes';
+import { add, endpoint, meta, plain, spec } from '../check/support/changes';
 import { listing, SCRAPE_CONFIG } from '../check/support/listed';
 import {
   all,
+  fails,
   forbid,
   inPool,
   job,
   neighbour,
+  noJob,
   noTargets,
   REFUSED,
   refused,
+  rejectionEvent,
+  rejectionStatus,
   state,
   target,
   UNSCRAPED,
+  unasked,
 } from './support/changes';
 import { type Change, clusterOf, MONITOR, POOL, targetOf, WORKLOAD } from './support/cluster';
 import { cases, live, outcomeIn, reportOn, runOn } from './support/live';
@@ -27,6 +32,10 @@ const inMonitoring = all(
   inPool('serviceMonitor/monitoring/watcher/0'),
 );
 const lookingIn = (namespaceSelector: object) => spec('monitor', { namespaceSelector });
+
+const withoutRights: Change = (s) => {
+  for (const role of s.objects.filter(({ kind }) => kind.endsWith('Role'))) role.rules = [];
+};
 
 const outcomeWith = async (flags: string, ...changes: Change[]) =>
   outcomeIn(await reportOn(clusterOf(...changes), flags));
@@ -239,6 +248,30 @@ describe('the text', () => {
     const { stdout } = await live('explain', refused);
     expect(stdout).toContain('observed down: ');
     expect(stdout).not.toContain('the input');
+  });
+
+  const WORDS = 'to the input of the input parser';
+  const accepted = meta('monitor', { annotations: { 'cdk8s-scrape/accept-unknown': WORDS } });
+
+  test.each([
+    ["a collector's error", [fails(WORDS)]],
+    ['the error of a job that no object explains', [job('extra', { namespace: 'shop', pod: 'a', error: WORDS })]],
+    ["an operator's event", [noJob, rejectionEvent(WORDS)]],
+    ["an operator's status", [unasked, rejectionStatus(WORDS)]],
+    ["a user's reason", [forbid('Prometheus', 'Pod/monitoring'), accepted]],
+    ["a user's regex", [endpoint({ metricRelabelings: [{ action: 'labelkeep', regex: WORDS }] })]],
+  ])('%s that speaks of the input is quoted as it is', async (_, changes) => {
+    for (const command of ['check', 'explain', 'check --format json']) {
+      const { stdout } = await live(command, ...changes);
+      expect(stdout).toContain(WORDS);
+      expect(stdout).not.toMatch(/cluster parser/);
+    }
+  });
+
+  test.each(['check', 'check --format json', 'fix'])('the findings of %s speak of the cluster', async (command) => {
+    const { stdout, stderr } = await live(command, unasked, withoutRights);
+    expect(stdout + stderr).toContain('in the cluster');
+    expect(stdout + stderr).not.toContain('the input');
   });
 
   test('nobody is told to add a collector to the input', async () => {

@@ -150,13 +150,7 @@ export function healthOf(reported: string | undefined, lastError: string): SeenT
 }
 
 function readTarget(target: ApiTarget) {
-  const {
-    scrapePool: pool = '',
-    scrapeUrl: url = '',
-    lastError = '',
-    labels = {},
-    discoveredLabels: found = {},
-  } = target;
+  const { scrapePool = '', scrapeUrl: url = '', lastError = '', labels = {}, discoveredLabels: found = {} } = target;
   const isDiscovered = Object.keys(found).length > 0;
   const labelOf = (meta: string, own: string) => (isDiscovered ? found[`__meta_kubernetes_${meta}`] : labels[own]);
   const seen: SeenTarget = {
@@ -170,7 +164,7 @@ function readTarget(target: ApiTarget) {
     scrapedAt: Date.parse(target.lastScrape ?? ''),
     isEmpty: target.health === 'up' && target.lastSamplesScraped === 0,
   };
-  return { pool, job: found.job, seen, identity: url + JSON.stringify(labels) };
+  return { pool: scrapePool, job: found.job, seen, identity: url + JSON.stringify(labels) };
 }
 
 const WORSE = { unscraped: 0, up: 1, down: 2 };

@@ -68,13 +68,13 @@ export function editedAt(entry: Entry): number {
   return Math.max(0, ...managedFields.map(({ subresource, time = '' }) => (!subresource && Date.parse(time)) || 0));
 }
 
-/** Why the operator writes no new configuration for a collector, if its object says so. */
-export function stallOf(collector: Entry): { readonly text: string; readonly path: Path } | undefined {
-  if (valueAt(collector.body, ['spec', 'paused'])) return { text: 'it is paused', path: ['spec', 'paused'] };
+/** Why the operator writes no new configuration for a collector, if its object says so. A pause has no message. */
+export function stallOf(collector: Entry): { readonly message?: string; readonly path: Path } | undefined {
+  if (valueAt(collector.body, ['spec', 'paused'])) return { path: ['spec', 'paused'] };
   const failed = statusOf(collector).conditions?.find(
     ({ type, status }) => type === 'Reconciled' && status === 'False',
   );
-  return failed && { text: failed.message ?? '', path: ['status'] };
+  return failed && { message: failed.message ?? '', path: ['status'] };
 }
 
 export class Rejections {
@@ -82,19 +82,12 @@ export class Rejections {
 
   constructor(events: readonly LiveObject[]) {
     for (const event of events) {
-      const {
-        involvedObject = {},
-        related,
-        message = '',
-        lastTimestamp,
-        eventTime,
-        series,
-      } = conform(event, EVENT).value;
-      const { kind = '', namespace = '', name = '', uid } = involvedObject;
+      const { involvedObject, related, message, lastTimestamp, eventTime, series } = conform(event, EVENT).value;
+      const { kind = '', namespace = '', name = '', uid } = involvedObject ?? {};
       // A newer operator names the collector for which it rejects the object.
       const id = objectId(kind, namespace, name) + (related ? ` ${related.namespace}/${related.name}` : '');
       const time = Date.parse(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? '') || Infinity;
-      if (time >= (this.latest.get(id)?.time ?? 0)) this.latest.set(id, { uid, time, text: message });
+      if (time >= (this.latest.get(id)?.time ?? 0)) this.latest.set(id, { uid, time, text: message ?? '' });
     }
   }
 

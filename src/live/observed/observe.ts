@@ -22,7 +22,7 @@ import { quotable } from './quote';
 import { withTargets } from './scraped';
 import { ABSENT, isIdle, unobserved, withoutTargets } from './unscraped';
 
-export interface Question {
+interface Question {
   readonly covers: Covers;
   readonly isWhole: boolean;
   readonly only?: Only;
@@ -35,7 +35,7 @@ export interface Observations {
   readonly rejections: Rejections;
 }
 
-export interface LiveView extends View {
+interface LiveView extends View {
   readonly pools: readonly NotFollowed[];
   /** Why some collectors of the shown scrapes could not be asked. */
   readonly caveats: readonly string[];
@@ -60,7 +60,7 @@ export function liveViewOf(examined: Examined, observations: Observations, quest
     const part = shownPartOf(followed, pool, covers);
     if (!part || isConversion(part.followed.scrape, pool, covers)) return undefined;
     if (question.changed.has(followed)) return unapplied(part.followed, part.pool, question.changed.get(followed));
-    return judged(part.followed, part.pool, at ?? pools.collectorOf(followed.scrape), observations);
+    return judged(part.followed, observations, at ?? pools.collectorOf(followed.scrape), part.pool);
   };
   const shown = examined.followed.map((followed, position) => show(followed, position));
   for (const pool of pools.all()) {
@@ -142,35 +142,20 @@ function unapplied(followed: Followed, pool?: Pool, before?: Followed): Judged {
   return { ...followed, awaits: 'the objects in the cluster differ from the files', doubt: doubt || undefined };
 }
 
-function judged(
-  followed: Followed,
-  pool: Pool | undefined,
-  collector: Asked | undefined,
-  observations: Observations,
-): Judged {
+function judged(followed: Followed, { asked, rejections }: Observations, collector?: Asked, pool?: Pool): Judged {
   const { scrape } = followed;
   const has = (health: string) => !!pool?.targets.some((target) => target.health === health);
   const silence = collector?.silence && ([collector.id, collector.silence.text] as const);
   if (pool && (has('down') || (has('up') && !pool.isPartial)))
     return { ...withTargets(followed, pool), silence, awaits: changeIn(scrape, pool) };
-  const rejection = observations.rejections.of(scrape.job.source, scrape.collector?.entry);
+  const rejection = rejections.of(scrape.job.source, scrape.collector?.entry);
   if (pool && !pool.targets.length && !pool.isPartial && !(pool.hasStrays && pool.hasJob !== false))
     return withoutTargets(followed, pool, rejection);
 
-  return withoutObservation(
-    unobserved(followed, collector, rejection),
-    collector,
-    !!pool?.targets.length,
-    observations,
-  );
+  return withoutObservation(unobserved(followed, collector, rejection), asked, collector, pool);
 }
 
-function withoutObservation(
-  followed: Followed,
-  collector: Asked | undefined,
-  hasTargets: boolean,
-  { asked }: Observations,
-): Judged {
+function withoutObservation(followed: Followed, asked: readonly Asked[], collector?: Asked, pool?: Pool): Judged {
   const { scrape } = followed;
   if (!collector) {
     if (scrape.collector)
@@ -184,7 +169,7 @@ function withoutObservation(
   }
   const text =
     collector.silence?.text ??
-    (hasTargets
+    (pool?.targets.length
       ? 'the collector has not scraped some targets yet; check again in a minute, or pass --wait'
       : 'the collector does not say which job each target belongs to');
   return {

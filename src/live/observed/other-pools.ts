@@ -90,12 +90,8 @@ export function warnOfDuplicates(
       'remove one of the two jobs, or narrow its selector',
     );
     const at = own[0] ? endpointPlace(own[0].scrape) : entry && place(entry);
-    findings.add(
-      'warning',
-      problem,
-      at,
-      own.map(({ position }) => position),
-    );
+    const positions = own.map(({ position }) => position);
+    findings.add('warning', problem, at, positions);
   }
 }
 

@@ -19,3 +19,8 @@ export function quotable(error: string): string {
   const text = withoutQuotedCredentials(own).replace(/\s+/g, ' ');
   return text.length > LONGEST_QUOTE ? `${text.slice(0, 100)} ... ${text.slice(100 - LONGEST_QUOTE)}` : text;
 }
+
+/** A finding or a reason quotes an operator or a collector only at its end, and only in one of these two ways. */
+export const saying = (message: string) => `says: ${quotable(message)}`;
+export const reporting = (targets: string, error: string) => `reports for ${targets}: ${quotable(error)}`;
+export const QUOTE_TO_THE_END = / (?:says:|reports for) .*/s;

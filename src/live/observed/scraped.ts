@@ -14,7 +14,7 @@ import { gather, unique } from '../../util/collections';
 import { type Failure, FIND_METRICS, isVague } from './errors';
 import { type Group, groupsOf, missedPods } from './groups';
 import { isDown, type Pool, type PoolTarget } from './pools';
-import { quotable } from './quote';
+import { quotable, reporting } from './quote';
 import { confirmed, failedReloadOf } from './unscraped';
 
 const rank = (hop: Hop) => HOPS.indexOf(hop);
@@ -69,7 +69,7 @@ function targetOf({ scheme, port, path, name }: Group): AnyTarget {
   return { scheme, port, path, route: { leadsTo: 'address', host: name, port } };
 }
 
-const fits = (hop: Hop, { problem, alsoAt }: Failure) => hop === problem.rule.hop || alsoAt.includes(hop);
+const fits = (hop: Hop, { problem, alsoAt = [] }: Failure) => hop === problem.rule.hop || alsoAt.includes(hop);
 
 /** A step explains an error if its fault would cause that error, or if it suspects the very fault that the error shows. */
 function explains([hop, { status, problem }]: Step, failure: Failure): boolean {
@@ -101,8 +101,8 @@ class Judge {
     if (!failure) return [...this.emptiness(group), ...passing(HOPS.length)];
     const steps = unique([...this.followed.steps, ...gather(expected, (one) => one.steps)]);
     const causes = steps.filter((step) => explains(step, failure));
-    const lastError = quotable(targets[0]?.lastError ?? '');
-    const quote = `${this.pool.collector} reports for ${showSome(targets, lastError)}: ${lastError}`;
+    const lastError = targets[0]?.lastError ?? '';
+    const quote = `${this.pool.collector} ${reporting(showTargets(targets, lastError), lastError)}`;
     const own: Step = [failure.problem.rule.hop as Hop, this.ownFault(group, failure)];
     const found = (causes.length ? causes : [own]).map(([hop, outcome]): Step => [hop, confirmed(outcome, quote)]);
     const reached = found.reduce((first, [hop]) => Math.min(first, rank(hop)), HOPS.length);
@@ -115,10 +115,11 @@ class Judge {
   }
 
   /** The fault that an error shows by itself. An error at a URL that the objects no longer ask for says nothing of them. */
-  private ownFault(group: Group, { problem, placeIn }: Failure): Outcome {
+  private ownFault(group: Group, { problem, at: field }: Failure): Outcome {
     const { scrape } = this.followed;
     if (group.lag) return this.pool.hasFailedReload ? failedReloadOf(scrape) : fail(group.lag, endpointPlace(scrape));
-    const at = placeIn?.(scrape) ?? this.certificatePlace(group);
+    const at =
+      typeof field === 'string' ? endpointPlace(scrape, field) : (field?.(scrape) ?? this.certificatePlace(group));
     return fail(
       at.entry.id === group.name ? problem : { ...problem, message: `${group.name}: ${problem.message}` },
       at,
@@ -156,14 +157,14 @@ class Judge {
       `${name}: the answer contains no metrics; it may be HTML or JSON`,
       FIND_METRICS,
     );
-    const observation = `${this.pool.collector} reports ${showSome(targets)} as up, with 0 samples`;
+    const observation = `${this.pool.collector} reports ${showTargets(targets)} as up, with 0 samples`;
     return [['listen', flawed({ ...problem, observation }, endpointPlace(this.followed.scrape, 'path'))]];
   }
 }
 
 /** Names the first target and counts the others. The URL is not repeated if `error` has it. */
-function showSome(targets: readonly PoolTarget[], error = ''): string {
+function showTargets(targets: readonly PoolTarget[], error = ''): string {
   const [{ pod, url }, others] = [targets[0] as PoolTarget, sizeOf(targets) - 1];
-  const address = error.includes(quotable(url)) ? 'one target' : quotable(url);
+  const address = quotable(error).includes(quotable(url)) ? 'one target' : quotable(url);
   return `${pod ? `pod ${pod}` : address}${others ? ` and ${others} more` : ''}`;
 }

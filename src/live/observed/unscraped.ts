@@ -31,7 +31,7 @@ import { valueAt } from '../../util/path';
 import type { Asked } from '../ask/ask';
 import { type Rejection, stallOf } from '../ask/statuses';
 import type { Pool } from './pools';
-import { quotable } from './quote';
+import { saying } from './quote';
 
 export const ABSENT = { health: 'absent', targets: 0 } as const;
 
@@ -60,7 +60,7 @@ export function withoutTargets(followed: Followed, pool: Pool, rejection?: Rejec
   const seen = `${pool.collector} has no ${lacksJob ? 'job' : 'target for the job'} ${pool.name}`;
   const reasons = lacksJob && [
     pool.hasFailedReload && 'its last reload failed',
-    rejection && `the operator says: ${quotable(rejection.text)}`,
+    rejection && `the operator ${saying(rejection.text)}`,
   ];
   const observation = [seen, ...(reasons || [])].filter(Boolean).join(', and ');
   const explains = ([hop, { status, problem }]: Step) =>
@@ -96,7 +96,8 @@ function stalledOperatorOf({ collector }: ScrapeContext): Outcome | undefined {
   const entry = collector?.entry;
   const stall = entry && stallOf(entry);
   if (!stall) return undefined;
-  const message = `the operator writes no new configuration for the collector: ${quotable(stall.text)}`;
+  const cause = stall.message === undefined ? 'because the collector is paused' : `and ${saying(stall.message)}`;
+  const message = `the operator writes no new configuration for the collector, ${cause}`;
   return fail(
     ACCEPT['reconciliation-fails'](message, "correct the cause in the collector's object"),
     place(entry, ...stall.path),
@@ -183,13 +184,13 @@ export function unobserved(followed: Followed, collector?: Asked, rejection?: Re
   const isPassing = !rejection?.isCurrent && /secret|configmap/i.test(rejection?.text ?? '');
   if (rejection && !isPassing) {
     const problem = rejected(
-      `the operator ${rejection.isCurrent ? 'rejects' : 'has rejected'} the object: ${quotable(rejection.text)}`,
+      `the operator ${rejection.isCurrent ? 'rejects' : 'has rejected'} the object, and ${saying(rejection.text)}`,
     );
     return adding(followed, (rejection.isCurrent ? fail : suspect)(problem, place(scrape.job.source, 'spec')));
   }
   if (rejection && steps[0]?.[1].status !== 'pass') {
     const doubt = unknown(
-      `the operator has rejected the object, but may have accepted it since: ${quotable(rejection.text)}`,
+      `the operator has rejected the object, but may have accepted it since; the event ${saying(rejection.text)}`,
     );
     return { ...followed, steps: [...steps, ['accept', doubt]] };
   }

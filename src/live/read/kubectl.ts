@@ -148,12 +148,8 @@ function lastWordsIn(errors: readonly Buffer[]): string {
 
 /** The namespace of the context that kubectl would use. It is undefined for a pod's own account, which has no context. */
 export async function contextNamespaceOf(kubectl: Kubectl): Promise<string | undefined> {
-  const { output, failure, wasStopped } = await kubectl.run([
-    'config',
-    'view',
-    '--minify',
-    '--output=jsonpath={.contexts[0].context.namespace}',
-  ]);
+  const format = '--output=jsonpath={.contexts[0].context.namespace}';
+  const { output, failure, wasStopped } = await kubectl.run(['config', 'view', '--minify', format]);
   if (!failure) return output.trim() || 'default';
   const { flags, env } = kubectl.connection;
   if (env.KUBERNETES_SERVICE_HOST && !flags.length && !wasStopped) return undefined;

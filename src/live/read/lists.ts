@@ -36,7 +36,7 @@ export class Stored {
 }
 
 type ObjectType = Pick<LiveObject, 'apiVersion' | 'kind'>;
-type Listing = Omit<Reply, 'output'> & { readonly items: readonly Stored[] };
+export type Listing = Omit<Reply, 'output'> & { readonly items: readonly Stored[] };
 
 export async function listAt(kubectl: Kubectl, path: string, type: ObjectType): Promise<Listing> {
   const items: Stored[] = [];
@@ -76,17 +76,10 @@ export async function listSecrets(kubectl: Kubectl, namespace: string): Promise<
   const where = namespace ? `--namespace=${namespace}` : '--all-namespaces';
   // Helm's records of its releases are the largest Secrets of most clusters, and no scrape uses one.
   const selector = '--field-selector=type!=helm.sh/release.v1';
-  const { output, ...reply } = await kubectl.run([
-    'get',
-    'secrets',
-    where,
-    selector,
-    `--output=go-template=${SECRET_TEMPLATE}`,
-  ]);
-  return {
-    ...reply,
-    items: (output.match(/^namespace=.*/gm) ?? []).map((line) => secretOf(new URLSearchParams(line))),
-  };
+  const format = `--output=go-template=${SECRET_TEMPLATE}`;
+  const { output, ...reply } = await kubectl.run(['get', 'secrets', where, selector, format]);
+  const lines = output.match(/^namespace=.*/gm) ?? [];
+  return { ...reply, items: lines.map((line) => secretOf(new URLSearchParams(line))) };
 }
 
 function secretOf(fields: URLSearchParams): Stored {

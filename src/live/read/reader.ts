@@ -6,7 +6,7 @@ import { DNS_LABEL, objectId } from '../../kube/names';
 import { append, cached, own, unique } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
 import type { Kubectl } from './kubectl';
-import { type LiveObject, listAt, listSecrets, type Stored } from './lists';
+import { type Listing, type LiveObject, listAt, listSecrets, type Stored } from './lists';
 
 /** A kind that the API server serves. */
 export interface Resource {
@@ -93,11 +93,7 @@ export class ClusterReader {
   }
 
   /** One call gets a whole list, so that the number of calls does not grow with the cluster. */
-  async list(
-    resource: Resource,
-    namespace = EVERYWHERE,
-    query = '',
-  ): Promise<{ items: readonly Stored[]; failure?: string }> {
+  async list(resource: Resource, namespace = EVERYWHERE, query = ''): Promise<Listing> {
     const isSecret = resource.kind === 'Secret';
     const reading = isSecret
       ? listSecrets(this.kubectl, namespace)
@@ -112,11 +108,8 @@ export class ClusterReader {
   /** The Prometheus operator's events on the objects that it rejects. It may write none, so a failure loses little. */
   async rejections(namespace = EVERYWHERE): Promise<LiveObject[]> {
     if (namespace && this.lacksNamespace(namespace)) return [];
-    const { items } = await listAt(
-      this.kubectl,
-      pathOf(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration'),
-      EVENTS,
-    );
+    const path = pathOf(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration');
+    const { items } = await listAt(this.kubectl, path, EVENTS);
     return items.map((event) => event.read());
   }
 
