@@ -8,7 +8,7 @@ import { ANNOTATIONS } from '../../src/kube/own-keys';
 import { add, spec, without } from './support/changes';
 import { type Change, check, errors, type Loose, object, setUp, verdicts, warnings } from './support/setup';
 
-const SEE_TARGETS = "check those on the collector's own page of targets";
+const SEE_TARGETS = "check them on the collector's own targets page";
 const API_VERSIONS =
   '--api-versions monitoring.coreos.com/v1,monitoring.coreos.com/v1/ServiceMonitor,monitoring.coreos.com/v1/PodMonitor';
 
@@ -55,7 +55,8 @@ describe('a kind that is not followed', () => {
 });
 
 describe('a release', () => {
-  const output = (command: string) => `add to the input the output of: helm template ${command} ${API_VERSIONS}`;
+  const output = (command: string) =>
+    `add this command's output to the input: helm template ${command} ${API_VERSIONS}`;
 
   test.each<[string, Loose[], string]>([
     [
@@ -66,7 +67,7 @@ describe('a release', () => {
     [
       'whose password has a # in it',
       [release, source('HelmRepository/shop/charts', { url: 'https://me:hunter#2@charts.example' })],
-      `take URL from HelmRepository/shop/charts, then ${output("cart cart --repo URL --version '>=1.2' --namespace shop")}`,
+      `replace URL with the address of HelmRepository/shop/charts, then ${output("cart cart --repo URL --version '>=1.2' --namespace shop")}`,
     ],
     [
       'from a registry, into another namespace',
@@ -150,7 +151,7 @@ describe('a release', () => {
     child.metadata.ownerReferences = [{ kind: 'ApplicationSet', name: 'all' }];
     const tracked = object('Service/a', { annotations: { 'argocd.argoproj.io/tracking-id': 'a:/Service:shop/a' } });
     expect([reasons(set), reasons(set, child, tracked)]).toEqual([
-      ['it generates Applications; list them with argocd appset generate, and add them to the input'],
+      ['this object generates Applications; list them with argocd appset generate, and add them to the input'],
       [],
     ]);
   });
@@ -158,8 +159,12 @@ describe('a release', () => {
   test.each([
     ['./apps/prod/', 'flux-system', []],
     ['./', 'flux-system', []],
-    ['./', 'other', ['it deploys the folder ./ of GitRepository/flux/other; add that folder to the input']],
-    ['apps/pro', 'a', ['it deploys the folder apps/pro of GitRepository/flux/a; add that folder to the input']],
+    ['./', 'other', ['this object deploys the folder ./ of GitRepository/flux/other; add that folder to the input']],
+    [
+      'apps/pro',
+      'a',
+      ['this object deploys the folder apps/pro of GitRepository/flux/a; add that folder to the input'],
+    ],
   ])('a Kustomization of %s in %s gives %j', (path, name, expected) => {
     const sourceRef = { kind: 'GitRepository', name };
     const one = ofGroup('kustomize.toolkit.fluxcd.io')('Kustomization/flux/apps', { path, sourceRef });
@@ -190,7 +195,7 @@ describe('an object that deploys others', () => {
     ['a chart or a set of manifests', chart],
     ['a chart or a set of manifests', ofGroup('fluxcd.controlplane.io')('ResourceSet/shop/a', {})],
   ])('is listed if it deploys %s (%#)', (contents, wrapper) => {
-    expect(reasons(wrapper)).toEqual([`it deploys ${contents}; check the objects that it makes`]);
+    expect(reasons(wrapper)).toEqual([`this object deploys ${contents}; check the objects that it creates`]);
   });
 
   test.each([
@@ -296,7 +301,7 @@ describe("a collector's own jobs", () => {
         DEFAULTS,
         [],
         [
-          `${inKey}; to follow those for prometheus.io annotations, pass --collector prometheus-chart:release=a,namespace=monitoring`,
+          `${inKey}; to follow the jobs for prometheus.io annotations, pass --collector prometheus-chart:release=a,namespace=monitoring`,
         ],
       ],
     ])('lead to its preset only where that fits (%#)', (names, collectors, expected) => {
@@ -322,7 +327,7 @@ describe("a vendor's annotation", () => {
     ['k8s.grafana.com/scrape', 'true'],
   ])('%s: %s is listed, and its workload is not called unscraped', (key, value) => {
     const report = check(without('monitor'), onPods(key, value));
-    const reason = `the annotation ${key} asks a vendor's agent for a scrape; check it in that agent's own status`;
+    const reason = `the annotation ${key} asks a vendor's agent for a scrape; check the scrape in that agent's own status`;
     expect(report.notFollowed).toEqual([{ object: 'Deployment/shop/cart', reason }]);
     expect(warnings(report)).toEqual(['no-monitors']);
   });
@@ -346,11 +351,11 @@ describe("a vendor's annotation", () => {
 
 describe('the advice for input with no monitor', () => {
   const annotated = object('Service/shop/a', { annotations: { 'prometheus.io/scrape': 'true' } });
-  const TURN_ON = "turn on the chart's monitor, or add the files that hold it";
-  const SEE_LIST = 'see what is listed as not followed, which may ask for the scrapes';
+  const TURN_ON = "turn on the chart's monitor, or add the files that define the monitors";
+  const SEE_LIST = 'look at the list under "not followed", because those objects or files may ask for scrapes';
 
   test.each([
-    [[annotated], `to follow its prometheus.io annotations, pass a --collector that reads them; or ${TURN_ON}`],
+    [[annotated], `to follow the prometheus.io annotations, pass a --collector that reads them; or ${TURN_ON}`],
     [[annotated, config(jobs('nodes'))], SEE_LIST],
     [[annotated, setUp().prometheus], TURN_ON],
     [[release], SEE_LIST],

@@ -136,7 +136,7 @@ test('the warning names the job and its monitor', () => {
   expect(check(...asking('up{job="cart"}')).findings).toMatchObject([
     {
       object: 'PrometheusRule/shop/alerts',
-      message: expect.stringContaining('that of ServiceMonitor/shop/watcher is "cart-metrics"'),
+      message: expect.stringContaining('the job of ServiceMonitor/shop/watcher is "cart-metrics"'),
       fix: 'write job="cart-metrics"',
     },
   ]);

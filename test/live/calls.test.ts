@@ -40,7 +40,7 @@ exit 1`;
       /could not be read: The connection to the server example.test:6443 was refused/,
     ],
     ['a failure with no words', withContext('exit 3'), /kubectl exited with status 3/],
-    ['an answer that lists no kind', withContext('echo "<html>"'), /lists no kind/],
+    ['an answer that lists no kind', withContext('echo "<html>"'), /lists no Kubernetes kind/],
     ['a question for a user name', withContext('read name || { echo "error: EOF" >&2; exit 1; }'), /error: EOF/],
   ])('%s', async (_, script, cause) => expect(await refusalWith('check --live', script)).toMatch(cause));
 

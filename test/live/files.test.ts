@@ -208,14 +208,14 @@ describe('--wait', () => {
   });
 
   test.each([
-    ['a failing target', refused, 'it is down'],
+    ['a failing target', refused, 'the scrape is down'],
     ['a target that is not scraped yet', target(UNSCRAPED), 'not scraped'],
     [
       'one of two targets that is not scraped yet',
       job(POOL, targetOf('cart', { ...UNSCRAPED, url: 'https://10.1.0.2:8443/metrics' })),
       'not scraped',
     ],
-    ['no scrape', all(without('monitor'), noJob), 'there is no scrape'],
+    ['no scrape', all(without('monitor'), noJob), 'no scrape was found'],
     [
       'a collector that does not answer',
       api({ failure: 'Error from server (ServiceUnavailable): no' }),
@@ -251,7 +251,7 @@ describe('--wait', () => {
       runOn(clusterOf(...changes), ['check', '-', '--wait', '3s'], filesOf(change));
     expect(await waitOn()).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('does not hold what the files say'),
+      stderr: expect.stringContaining('objects in the cluster differ from the files'),
     });
     expect(await waitOn(later(change))).toMatchObject({ status: 0, seconds: 2 });
   });
@@ -286,7 +286,7 @@ describe('--wait', () => {
     expect(await live('check --wait 1m', app(), change)).toMatchObject({
       status: 1,
       seconds: 0,
-      stderr: expect.stringContaining('no collector can confirm it'),
+      stderr: expect.stringContaining('no collector can confirm the scrape'),
     });
   });
 

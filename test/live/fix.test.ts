@@ -105,7 +105,7 @@ describe('what it leaves', () => {
     expect(await live('fix --unsafe-fixes', change)).toMatchObject({
       status: 0,
       stdout: expect.stringContaining('bearerTokenFile'),
-      stderr: expect.stringContaining("risk: it sends the collector's own token"),
+      stderr: expect.stringContaining("risk: the change sends the collector's own token"),
     });
   });
 

@@ -442,7 +442,7 @@ describe('pools that no object explains', () => {
       spec('prometheus', { additionalScrapeConfigs: { name: 'extra', key: 'jobs' } }),
       job('extra', { url: 'http://a' }),
     );
-    expect(await reasonsFor('-A', configs)).toEqual([expect.stringContaining('its job extra')]);
+    expect(await reasonsFor('-A', configs)).toEqual([expect.stringContaining("the collector's job extra")]);
     expect(await reasonsFor('-A', configs, unasked)).toEqual([expect.stringContaining('additionalScrapeConfigs')]);
   });
 

@@ -200,7 +200,7 @@ describe('kinds', () => {
       state({ failures: { NetworkPolicy: `Warning: old\n${failure}\n` } }),
     );
     expect(stdout).toMatch(/^unknown .*\(network\)/);
-    expect(stdout).toContain(`networkpolicies failed, so what depends on it is unknown: ${failure}\n`);
+    expect(stdout).toContain(`networkpolicies failed, so whatever depends on them is unknown: ${failure}\n`);
   });
 
   test("a failed discovery of the operator's group is not taken for a cluster with no monitors", async () => {

@@ -59,7 +59,7 @@ test.each([
   [
     'a health port, beside a metrics port that another endpoint scrapes',
     [...onPods('status', 'cstatus', 'cmetrics'), (s) => s.monitor.spec.podMetricsEndpoints.push({ port: 'cmetrics' })],
-    'remove this endpoint or lead it to other metrics, since PodMonitor/shop/watcher[1] already scrapes port 8081 of the pods',
+    'remove this endpoint or point it at other metrics, because PodMonitor/shop/watcher[1] already scrapes port 8081 of the pods',
   ],
 ])('no patch picks %s', (_, changes, fix) => {
   const errors = check(...changes).findings.filter(({ severity }) => severity === 'error');

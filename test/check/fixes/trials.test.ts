@@ -50,7 +50,7 @@ test('a change that would bring down a working target is not offered, and the se
   const [{ fix, patches }] = check(neighbour).findings;
   expect(patches).toEqual([]);
   expect(fix).toBe(
-    'lead the endpoint to port 8443 of the pods, or remove it if another endpoint goes there; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give them a monitor of their own',
+    'lead the endpoint to port 8443 of the pods, or remove it if another endpoint goes there; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give those targets a monitor of their own',
   );
 });
 
@@ -64,7 +64,7 @@ test('nor is one that would repeat a scrape', () => {
   expect(check(second).findings).toMatchObject([
     {
       patches: [],
-      fix: 'remove this endpoint or lead it to other metrics, since ServiceMonitor/shop/watcher[0] already scrapes port 8443 of the pods',
+      fix: 'remove this endpoint or point it at other metrics, because ServiceMonitor/shop/watcher[0] already scrapes port 8443 of the pods',
     },
   ]);
 });
@@ -85,7 +85,7 @@ test('nor one that would stop the whole collector', () => {
   expect(report.findings).toMatchObject([
     {
       patches: [],
-      fix: 'lower the timeout or raise the interval; then check again, since that may break ServiceMonitor/shop/watcher[0]',
+      fix: 'lower the timeout or raise the interval; then check again, because the change may break ServiceMonitor/shop/watcher[0]',
     },
   ]);
 });
