@@ -36,14 +36,9 @@ export function withTargets(followed: Followed, pool: Pool): Shown {
   const standing = groups.every(({ expected }) => expected.length) ? unmet.filter(({ steps }) => hasFailed(steps)) : [];
   const stands = new Set(standing);
   const refuted = [followed, ...allTargetsOf(followed).filter((one) => !stands.has(one))];
-  const reload: Step[] = pool.hasFailedReload
-    ? [
-        [
-          'accept',
-          { ...confirmed(failedReloadOf(scrape), 'the collector still runs its earlier jobs'), status: 'pass' },
-        ],
-      ]
-    : [];
+  const failedReload =
+    pool.hasFailedReload && confirmed(failedReloadOf(scrape), 'the collector keeps its earlier jobs');
+  const reload: Step[] = failedReload ? [['accept', { ...failedReload, status: 'pass' }]] : [];
   const failed = pool.targets.find(isDown);
   return {
     ...followed,
