@@ -1,4 +1,4 @@
-/** The commands with `--live`: what the flags ask about, and the wait for it to come up. */
+/** The commands with `--live`: the scope that the flags ask for, and `--wait`. */
 
 import { setTimeout as pause } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
@@ -7,6 +7,7 @@ import { activeFindings, isUnsettled } from '../check/results/report';
 import { Cluster } from '../cluster/cluster';
 import { Directives } from '../cluster/directives';
 import type { Input } from '../cluster/entry';
+import { reportInTermsOfCluster } from '../live/caveats';
 import { type Diagnosis, diagnose } from '../live/diagnose';
 import { contextNamespaceOf, Kubectl } from '../live/read/kubectl';
 import { namespaceIn, type Scope } from '../live/read/scope';
@@ -22,7 +23,7 @@ import type { EnvVars, Progress } from './terminal';
 
 const SHORTEST_PAUSE = 2000;
 
-export interface OpenCluster {
+interface OpenCluster {
   readonly kubectl: Kubectl;
   readonly options: LiveOptions;
 }
@@ -89,36 +90,34 @@ export async function checkCluster(call: Call, { kubectl, options }: OpenCluster
     const left = deadline - Date.now();
     if (left <= 0 || obstacles.every(({ isLasting }) => isLasting)) {
       if (wait === undefined) refuseUnfound(options.only, 'the cluster');
-      const more = obstacles.length > 1 ? `, and ${obstacles.length - 1} more` : '';
-      return {
-        ...diagnosis,
-        obstacle: obstacles[0] && obstacles[0].text + more,
-      };
+      const report = call.paths.length ? diagnosis.report : reportInTermsOfCluster(diagnosis.report);
+      return { ...diagnosis, report, obstacle: showObstacles(obstacles) };
     }
-    progress.show(
-      'waiting for scrapes',
-      diagnosis.report.scrapes.length - obstacles.length,
-      diagnosis.report.scrapes.length,
-    );
+    const total = diagnosis.report.scrapes.length;
+    progress.show('waiting for scrapes', total - obstacles.length, total);
     // A large cluster is read no more than half of the time.
     await pause(Math.min(left, Math.max(SHORTEST_PAUSE, Date.now() - start)));
   }
 }
 
-function obstaclesOf({
-  report: { scrapes, findings },
-  awaited,
-  passingGap,
-}: Diagnosis): { text: string; isLasting?: boolean }[] {
-  if (passingGap || !scrapes.length) return [{ text: passingGap ?? 'there is no scrape' }];
+/** Why a scrape is not up. With `isLasting`, waiting is of no use. */
+type Obstacle = { text: string; isLasting?: boolean };
+
+function showObstacles([first, ...others]: readonly Obstacle[]): string | undefined {
+  return others.length ? `${first?.text}, and ${others.length} more` : first?.text;
+}
+
+function obstaclesOf({ report, awaited, passingGap }: Diagnosis): Obstacle[] {
+  const { scrapes, findings } = report;
+  if (passingGap || !scrapes.length) return [{ text: passingGap ?? 'no scrape was found' }];
   const errors = activeFindings(findings).filter(({ severity }) => severity === 'error');
   const down = new Set(gather(errors, (error) => error.scrapes));
   return gather(scrapes, (scrape, i) => {
-    const text = down.has(i) ? 'it is down' : awaited[i];
+    const text = down.has(i) ? 'the scrape is down' : awaited[i];
     if (text) return [{ text: `${scrapeTitle(scrape)}: ${text}` }];
     const isUnconfirmed = isUnsettled(scrape) && !scrape.observed;
     return isUnconfirmed
-      ? [{ text: `${scrapeTitle(scrape)}: no collector can confirm it`, isLasting: true }]
+      ? [{ text: `${scrapeTitle(scrape)}: no collector can confirm the scrape`, isLasting: true }]
       : undefined;
   });
 }

@@ -1,4 +1,4 @@
-/** Writes the changes that mend a live cluster as kubectl commands for a POSIX shell. It runs none of them. */
+/** Writes the changes that fix a live cluster as kubectl commands for a POSIX shell. It runs none of them. */
 
 import { type Change, distinctChanges, patchOf, reportedPatchesOf } from '../check/fixes/changes';
 import { printable, unicodeEscapeOf } from '../check/report/text';
@@ -9,17 +9,18 @@ import { argoApplicationOf } from '../cluster/releases';
 import { gather, unique } from '../util/collections';
 import { differences, patched } from '../util/json-patch';
 import { quoted } from '../util/shell-word';
+import { findingInTermsOfCluster } from './caveats';
 import { type Diagnosis, diagnose } from './diagnose';
 import type { LiveObject } from './read/lists';
 import type { LiveOptions, Snapshot } from './snapshot';
 
-/** One mended hop often uncovers the next. This is more rounds than a scrape has hops. */
+/** Fixing one hop often uncovers a fault at the next. This is more rounds than a scrape has hops. */
 const MOST_ROUNDS = 12;
 
-/** The report is that of the cluster as it is, since no command has run. */
+/** The returned report describes the cluster as it is now, because no command has run yet. */
 export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisks: boolean) {
   const first = diagnose(snapshot, options);
-  // Only what is down now is mended, since a scrape that the changes touch loses its observation.
+  // A scrape that the changes touch loses its observation and may then look broken, so those that are up now are left alone.
   const broken = new Set(first.report.scrapes.filter(({ verdict }) => verdict !== 'up').map(({ monitor }) => monitor));
   const [mended, edited, created] = [[] as Finding[], new Map<string, Change>(), [] as Change[]];
   let last = first;
@@ -37,11 +38,12 @@ export function mendCluster(snapshot: Snapshot, options: LiveOptions, allowsRisk
     last = diagnose(snapshot, { ...options, files: [...created, ...edited.values()].map(inputOf) });
   }
   const changes = [...created, ...edited.values()];
-  const mending = { mended, changes, left: leftOf(first, last), report: first.report };
+  const left = leftOf(first, last).map(findingInTermsOfCluster);
+  const mending = { mended: mended.map(findingInTermsOfCluster), changes, left, report: first.report };
   return { mending, script: changes.map((change) => commandFor(change, snapshot)).join('') };
 }
 
-/** An error that only the collector shows is gone from the last check, which has no observation of a changed scrape. */
+/** The last check has no observation of a changed scrape, so the errors that only the collector shows come from the first. */
 function leftOf(first: Diagnosis, last: Diagnosis) {
   const keyOf = ({ rule, object, field }: Finding) => `${rule} ${object} ${field}`;
   const unmended = first.report.findings.filter((one) => one.severity === 'error' && !first.changes.has(one));
@@ -67,7 +69,7 @@ function reasonAgainst(changes: readonly Change[] = []): string | undefined {
   return isPrivate ? 'the command would print a whole file, script or value, which may hold a credential' : undefined;
 }
 
-/** JSON has an escape for each character, so none that is special to a terminal need stand in the command. */
+/** JSON has an escape for each character, so the command needs no character that is special to a terminal. */
 function quotedJson(value: unknown): string {
   return quoted(JSON.stringify(value).replace(/[^ -~]/g, unicodeEscapeOf));
 }
@@ -84,16 +86,15 @@ function commandFor(change: Change, { reader }: Snapshot): string {
     { op: 'test', path: `/metadata/${guarded}`, value: metadata[guarded] },
     ...(patchOf(change).operations ?? []),
   ];
-  const words = [`${resource}/${entry.name}`, ...(entry.namespace ? [`--namespace=${entry.namespace}`] : [])].map(
-    quoted,
-  );
+  const namespace = entry.namespace && ` ${quoted(`--namespace=${entry.namespace}`)}`;
+  const object = quoted(`${resource}/${entry.name}`) + namespace;
   const comments = keepersOf(entry, metadata).map(
     (keeper) => `# ${printable(`${keeper} would undo the change to ${entry.id}, so make it there too.`)}\n`,
   );
-  return `${comments.join('')}${kubectl} patch ${words.join(' ')} --type=json --patch=${quotedJson(operations)}\n`;
+  return `${comments.join('')}${kubectl} patch ${object} --type=json --patch=${quotedJson(operations)}\n`;
 }
 
-/** What keeps an object as its source says, going by the marks that each tool leaves on it. */
+/** The tools and owners that would undo a change to an object, according to the marks that each leaves on it. */
 function keepersOf(
   { labels, annotations }: Entry,
   { ownerReferences = [], managedFields = [] }: LiveObject['metadata'],

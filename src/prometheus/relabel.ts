@@ -56,7 +56,8 @@ export function writesAnyName(rule: RelabelRule): boolean {
 export function showRule(rule: RelabelRule): string {
   const { sourceLabels = [], regex = '(.*)' } = rule;
   const action = actionOf(rule);
-  const source = action.startsWith('label') ? '' : ` on ${sourceLabels.join(', ') || 'no label'}`;
+  const read = sourceLabels.length ? ` on ${sourceLabels.join(', ')}` : ' and no sourceLabels';
+  const source = action.startsWith('label') ? '' : read;
   return `${action} with regex "${regex}"${source}`;
 }
 

@@ -66,7 +66,7 @@ test('where targets need different schemes, the fix says so', () => {
   expect(adviceOf(secure)).toEqual([
     [
       MISMATCH,
-      'set scheme: https; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give them a monitor of their own',
+      'set scheme: https; other targets of ServiceMonitor/shop/watcher[0] need the present settings, so first give those targets a monitor of their own',
     ],
   ]);
 });

@@ -93,7 +93,7 @@ test.each([
 
 test('the advice for a jobLabel that names no label gives both ways out', () => {
   expect(fixes(spec('monitor', { jobLabel: 'carts' }))).toEqual([
-    'set jobLabel to the key of a label that Service/shop/cart-metrics has, whose value becomes job; or choose the name with a relabeling that has targetLabel: job',
+    'set jobLabel to the key of a label that Service/shop/cart-metrics has, whose value becomes job; or set job in a relabeling with targetLabel: job',
   ]);
 });
 

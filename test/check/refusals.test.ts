@@ -90,7 +90,7 @@ test('a node port that two Services ask for is in doubt', () => {
   expect(said(nodePort(30001), rival)).toEqual([
     [
       'warning',
-      'nodePort 30001 is also that of Service/till/web, so the API server refuses whichever comes second',
+      'nodePort 30001 is also used by Service/till/web, so the API server refuses whichever Service comes second',
       PICK,
     ],
   ]);

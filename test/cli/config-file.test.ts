@@ -127,7 +127,7 @@ describe('suppressions', () => {
     configure(SUPPRESSION.replace('Deployment/', 'ServiceMonitor/'));
     expect((await reportOf(BROKEN)).findings).toMatchObject([
       { rule: 'loopback-bind', suppressed: false },
-      { rule: 'unused-suppression', message: expect.stringContaining(`though one is on ${WORKLOAD}`) },
+      { rule: 'unused-suppression', message: expect.stringContaining(`though ${WORKLOAD} has such a finding`) },
     ]);
   });
 

@@ -98,8 +98,7 @@ describe('a wired scrape', () => {
 describe('what is not followed', () => {
   const nodeScrape = (name: string, more = '') =>
     `apiVersion: operator.victoriametrics.com/v1beta1\nkind: VMNodeScrape\nmetadata: {name: ${name}, namespace: web${more}}\n`;
-  const REASON =
-    "the targets of this kind of object are not checked; check those on the collector's own page of targets";
+  const REASON = "the targets of this kind of object are not checked; check them on the collector's own targets page";
   const LINE = `VMNodeScrape/web/site at nodes.yaml:2: ${REASON}`;
   const inFiles = (text: string, ...args: string[]) => {
     workIn({ 'app.yaml': WORKING, 'nodes.yaml': text });

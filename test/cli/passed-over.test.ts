@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { folderOf, reportOf, run, WORKING, without, workIn } from './support';
 
-const JOBS = "the scrape jobs in this file are not read; check those on the collector's own page of targets";
+const JOBS = "the scrape jobs in this file are not read; check them on the collector's own targets page";
 const CONFIG = 'scrape_configs:\n- job_name: a\n  static_configs: [{targets: ["a:80"]}]\n';
 const JSONNET = "(import 'kube-prometheus/main.libsonnet')";
 const helmfile = (file: string) =>
@@ -121,13 +121,15 @@ describe('prometheus.io annotations beside a monitor', () => {
 
   test('are listed where no collector is known and no monitor reaches the pods', async () => {
     const reason =
-      'no monitor reaches its pods, and no collector is known to read its prometheus.io annotations; if yours does, pass a --collector that reads them';
+      'no monitor reaches its pods, and no collector is known to read its prometheus.io annotations; if your collector does, pass a --collector that reads them';
     expect((await reportOf(input, '-')).notFollowed).toMatchObject([{ object: 'Deployment/web/b', reason }]);
   });
 
   test('are listed for a custom collector too, which no preset could replace', async () => {
     const { notFollowed } = await reportOf(input, '-', '--collector', 'custom:namespace=a,serviceAccountName=a');
-    expect(notFollowed[0].reason.split('; ')[1]).toBe("if yours does, check it on the collector's own page of targets");
+    expect(notFollowed[0].reason.split('; ')[1]).toBe(
+      "if your collector does, check the scrape on the collector's own targets page",
+    );
   });
 
   test('get only a warning where the collector is known to ignore them', async () => {

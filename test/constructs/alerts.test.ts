@@ -170,8 +170,10 @@ describe.each([
     expect(found()).toMatchObject([
       {
         construct: 'chart/a',
-        message: 'Alloy/a/alloy evaluates no rules, so these do nothing for the series that it scrapes',
-        fix: expect.stringMatching(/^have whatever stores its series.* load these rules, and then suppress/),
+        message: 'Alloy/a/alloy evaluates no rules, so these rules do not apply to the series that it scrapes',
+        fix: expect.stringMatching(
+          /^load these rules into whatever stores the collector's series.*, and then suppress/,
+        ),
       },
     ]);
     synth(chart);

@@ -35,8 +35,8 @@ test('an object that deploys a monitor is seen when its chart is written after a
   add(other, { apiVersion: 'template.openshift.io/v1', kind: 'Template', metadata: { name: 'sites' }, objects });
   ScrapeCheck.of(other).configure({ failOn: FailOn.UNKNOWN });
   Testing.synth(chart);
-  expect(() => Testing.synth(other)).toThrow(/it deploys an object of the kind ScrapeConfig/);
-  expect(() => chart.node.root.synthYaml()).toThrow(/it deploys an object of the kind ScrapeConfig/);
+  expect(() => Testing.synth(other)).toThrow(/this object deploys an object of the kind ScrapeConfig/);
+  expect(() => chart.node.root.synthYaml()).toThrow(/this object deploys an object of the kind ScrapeConfig/);
 });
 
 test('an accepted ScrapeConfig with discovery fails nothing', () => {

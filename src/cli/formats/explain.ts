@@ -23,7 +23,7 @@ const MEANING_OF_PASS: Readonly<Record<Hop, string>> = {
   match: 'the selectors reach pods',
   port: 'the port resolves on those pods',
   relabel: 'the target survives relabeling',
-  network: 'no network or mesh policy in the input blocks the scrape',
+  network: 'no known network or mesh policy blocks the scrape',
   listen: 'the process serves metrics at that address, port and path',
   tls: "the scheme and TLS settings match the server's",
   auth: 'the collector may read the path',

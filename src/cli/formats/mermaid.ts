@@ -17,7 +17,7 @@ const CLASSES = { up: 'pass', down: 'fail', unknown: 'unknown' } as const;
 export function formatMermaid(report: Report): string {
   const body = report.scrapes.length
     ? scrapesWithFindings(report).flatMap(([scrape, findings], i) => subgraphOf(`s${i}`, scrape, findings))
-    : [`none${label(['no monitor is in the input, so no scrape was checked'])}:::unknown`];
+    : [`none${label(['no monitor was found, so no scrape was checked'])}:::unknown`];
   const ways = unique(report.scrapes.filter((one) => one.wired && isUnsettled(one)).flatMap(showDoubts));
   if (ways.length) body.push(`wired${label(ways.map((way) => `wired means that ${way}`))}:::skipped`);
   const objects = (report.notFollowed ?? []).map(({ object }) => object);

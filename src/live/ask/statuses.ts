@@ -1,4 +1,4 @@
-/** What operators write into the cluster about a monitor: that they reject it, or how its targets fare. */
+/** What operators write into the cluster about a monitor: that they reject it, or the health of its targets. */
 
 import { type Entry, givenObject } from '../../cluster/entry';
 import { stringMap } from '../../kube/core-shapes';
@@ -40,7 +40,7 @@ function statusOf(entry: Entry) {
   return conform(entry.origin.isLive ? (valueAt(givenObject(entry), ['status']) ?? {}) : {}, STATUS).value;
 }
 
-/** Google updates a status every few seconds, so one older than this is left from a time when that was turned on. */
+/** Google updates a status every few seconds, so one older than this shows that target status has been turned off. */
 const LONGEST_SILENCE = 10 * 60_000;
 
 /** What Google's collectors report of one endpoint: GoogleCloudPlatform/prometheus-engine, pkg/operator/target_status.go. */
@@ -58,7 +58,7 @@ export function answerInStatus(monitor: Entry, pool: string): Answer | undefined
 
 export interface Rejection {
   readonly text: string;
-  /** A status is kept up to date. An event stays for an hour, even if the operator takes the monitor after all. */
+  /** A status is kept up to date. An event stays for an hour, even if the operator accepts the monitor later. */
   readonly isCurrent: boolean;
 }
 
@@ -68,13 +68,13 @@ export function editedAt(entry: Entry): number {
   return Math.max(0, ...managedFields.map(({ subresource, time = '' }) => (!subresource && Date.parse(time)) || 0));
 }
 
-/** Why the operator writes no new configuration for a collector, if its object says so. */
-export function stallOf(collector: Entry): { readonly text: string; readonly path: Path } | undefined {
-  if (valueAt(collector.body, ['spec', 'paused'])) return { text: 'it is paused', path: ['spec', 'paused'] };
+/** Why the operator writes no new configuration for a collector, if its object says so. A pause has no message. */
+export function stallOf(collector: Entry): { readonly message?: string; readonly path: Path } | undefined {
+  if (valueAt(collector.body, ['spec', 'paused'])) return { path: ['spec', 'paused'] };
   const failed = statusOf(collector).conditions?.find(
     ({ type, status }) => type === 'Reconciled' && status === 'False',
   );
-  return failed && { text: failed.message ?? '', path: ['status'] };
+  return failed && { message: failed.message ?? '', path: ['status'] };
 }
 
 export class Rejections {
@@ -82,19 +82,12 @@ export class Rejections {
 
   constructor(events: readonly LiveObject[]) {
     for (const event of events) {
-      const {
-        involvedObject = {},
-        related,
-        message = '',
-        lastTimestamp,
-        eventTime,
-        series,
-      } = conform(event, EVENT).value;
-      const { kind = '', namespace = '', name = '', uid } = involvedObject;
+      const { involvedObject, related, message, lastTimestamp, eventTime, series } = conform(event, EVENT).value;
+      const { kind = '', namespace = '', name = '', uid } = involvedObject ?? {};
       // A newer operator names the collector for which it rejects the object.
       const id = objectId(kind, namespace, name) + (related ? ` ${related.namespace}/${related.name}` : '');
       const time = Date.parse(series?.lastObservedTime ?? lastTimestamp ?? eventTime ?? '') || Infinity;
-      if (time >= (this.latest.get(id)?.time ?? 0)) this.latest.set(id, { uid, time, text: message });
+      if (time >= (this.latest.get(id)?.time ?? 0)) this.latest.set(id, { uid, time, text: message ?? '' });
     }
   }
 

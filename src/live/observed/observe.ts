@@ -22,11 +22,11 @@ import { quotable } from './quote';
 import { withTargets } from './scraped';
 import { ABSENT, isIdle, unobserved, withoutTargets } from './unscraped';
 
-export interface Question {
+interface Question {
   readonly covers: Covers;
   readonly isWhole: boolean;
   readonly only?: Only;
-  /** The scrapes that the files would change, so that no observation speaks for them, each with what it is now. */
+  /** The scrapes that the files would change, to which no observation applies. Each maps to its present form. */
   readonly changed: ReadonlyMap<Followed, Followed | undefined>;
 }
 
@@ -35,17 +35,17 @@ export interface Observations {
   readonly rejections: Rejections;
 }
 
-export interface LiveView extends View {
+interface LiveView extends View {
   readonly pools: readonly NotFollowed[];
   /** Why some collectors of the shown scrapes could not be asked. */
   readonly caveats: readonly string[];
-  /** For each scrape that time may still change, by its position: what is awaited. */
+  /** What `--wait` is waiting for, by the position of the scrape. */
   readonly awaited: ReadonlyMap<number, string>;
 }
 
 interface Judged extends Shown {
   readonly awaits?: string;
-  /** A caveat of its own. */
+  /** A caveat about this scrape alone. */
   readonly doubt?: string;
   /** Why its collector was not asked, or did not answer in full. */
   readonly silence?: readonly [collector: string, text: string];
@@ -60,7 +60,7 @@ export function liveViewOf(examined: Examined, observations: Observations, quest
     const part = shownPartOf(followed, pool, covers);
     if (!part || isConversion(part.followed.scrape, pool, covers)) return undefined;
     if (question.changed.has(followed)) return unapplied(part.followed, part.pool, question.changed.get(followed));
-    return judged(part.followed, part.pool, at ?? pools.collectorOf(followed.scrape), observations);
+    return judged(part.followed, observations, at ?? pools.collectorOf(followed.scrape), part.pool);
   };
   const shown = examined.followed.map((followed, position) => show(followed, position));
   for (const pool of pools.all()) {
@@ -132,58 +132,46 @@ function isConversion(
   );
 }
 
-/** The objects cannot show whether the files mend an error that they did not explain. */
+/** The objects cannot show whether the files fix an error that only the collector reports. */
 function unapplied(followed: Followed, pool?: Pool, before?: Followed): Judged {
   const failed = before && !hasFailed(stepsOf(before)) && pool?.targets.find(isDown);
   const { job, endpoint } = followed.scrape;
   const doubt =
     failed &&
-    `${job.source.id}[${endpoint.position}] fails at present, and only a scrape can show whether the files mend that: ${quotable(failed.lastError)}`;
-  return { ...followed, awaits: 'the cluster does not hold what the files say', doubt: doubt || undefined };
+    `${job.source.id}[${endpoint.position}] fails at present, and only a scrape can show whether the files fix the error: ${quotable(failed.lastError)}`;
+  return { ...followed, awaits: 'the objects in the cluster differ from the files', doubt: doubt || undefined };
 }
 
-function judged(
-  followed: Followed,
-  pool: Pool | undefined,
-  collector: Asked | undefined,
-  observations: Observations,
-): Judged {
+function judged(followed: Followed, { asked, rejections }: Observations, collector?: Asked, pool?: Pool): Judged {
   const { scrape } = followed;
   const has = (health: string) => !!pool?.targets.some((target) => target.health === health);
   const silence = collector?.silence && ([collector.id, collector.silence.text] as const);
   if (pool && (has('down') || (has('up') && !pool.isPartial)))
     return { ...withTargets(followed, pool), silence, awaits: changeIn(scrape, pool) };
-  const rejection = observations.rejections.of(scrape.job.source, scrape.collector?.entry);
+  const rejection = rejections.of(scrape.job.source, scrape.collector?.entry);
   if (pool && !pool.targets.length && !pool.isPartial && !(pool.hasStrays && pool.hasJob !== false))
     return withoutTargets(followed, pool, rejection);
 
-  return withoutObservation(
-    unobserved(followed, collector, rejection),
-    collector,
-    !!pool?.targets.length,
-    observations,
-  );
+  return withoutObservation(unobserved(followed, collector, rejection), asked, collector, pool);
 }
 
-function withoutObservation(
-  followed: Followed,
-  collector: Asked | undefined,
-  hasTargets: boolean,
-  { asked }: Observations,
-): Judged {
+function withoutObservation(followed: Followed, asked: readonly Asked[], collector?: Asked, pool?: Pool): Judged {
   const { scrape } = followed;
   if (!collector) {
     if (scrape.collector)
-      return { ...followed, silence: [scrape.collector.id, 'no pod of it with an API for targets was found'] };
+      return {
+        ...followed,
+        silence: [scrape.collector.id, 'no pod of the collector was found that can list its targets'],
+      };
     const isUnselected =
       hasFailed(followed.steps.slice(0, 2)) && asked.length > 0 && asked.every(({ answer }) => answer);
     return { ...followed, observed: isUnselected ? ABSENT : undefined };
   }
   const text =
     collector.silence?.text ??
-    (hasTargets
-      ? 'it has not scraped some targets yet; check again in a minute, or pass --wait'
-      : 'it does not name the job of each target');
+    (pool?.targets.length
+      ? 'the collector has not scraped some targets yet; check again in a minute, or pass --wait'
+      : 'the collector does not say which job each target belongs to');
   return {
     ...followed,
     silence: [collector.id, text],

@@ -6,7 +6,7 @@ import { DNS_LABEL, objectId } from '../../kube/names';
 import { append, cached, own, unique } from '../../util/collections';
 import { Refusal } from '../../util/refusal';
 import type { Kubectl } from './kubectl';
-import { type LiveObject, listAt, listSecrets, type Stored } from './lists';
+import { type Listing, type LiveObject, listAt, listSecrets, type Stored } from './lists';
 
 /** A kind that the API server serves. */
 export interface Resource {
@@ -34,7 +34,7 @@ export async function resourcesOf(kubectl: Kubectl): Promise<Resource[]> {
   // An extension that is down, such as the metrics server, makes kubectl fail after it has listed all the other kinds.
   const isSpared = ({ group }: { group: string }) => !group || !failure?.includes(` ${group}/`);
   if (resources.length && OBJECT_KINDS.every(isSpared)) return resources;
-  const cause = failure ?? 'it lists no kind of Kubernetes';
+  const cause = failure ?? 'the API server lists no Kubernetes kind';
   throw new Refusal(`the cluster could not be read: ${cause}; check that "kubectl api-resources" works`);
 }
 
@@ -61,7 +61,7 @@ export class ClusterReader {
     return this.byId.get(kind);
   }
 
-  /** Whether all the objects of a kind were read. A kind or a namespace that the cluster lacks has none. */
+  /** Whether all the objects of a kind were read. That is also true of a kind or a namespace that does not exist. */
   readonly sees = (kind: string, namespace?: string): boolean => {
     const resource = this.byId.get(kind);
     if (namespace && resource?.isNamespaced && this.lacksNamespace(namespace)) return true;
@@ -80,7 +80,7 @@ export class ClusterReader {
       const where = resource.isNamespaced ? namespace : EVERYWHERE;
       const lists = cached(this.failures, resource, () => new Map());
       if (lists.has(where) || this.sees(resource.id, where)) return;
-      lists.set(where, 'it has not answered');
+      lists.set(where, 'the API server has not answered');
       const { items, failure } = await this.list(resource, where);
       this.keep(resource, items);
       lists.set(where, failure);
@@ -93,11 +93,7 @@ export class ClusterReader {
   }
 
   /** One call gets a whole list, so that the number of calls does not grow with the cluster. */
-  async list(
-    resource: Resource,
-    namespace = EVERYWHERE,
-    query = '',
-  ): Promise<{ items: readonly Stored[]; failure?: string }> {
+  async list(resource: Resource, namespace = EVERYWHERE, query = ''): Promise<Listing> {
     const isSecret = resource.kind === 'Secret';
     const reading = isSecret
       ? listSecrets(this.kubectl, namespace)
@@ -112,11 +108,8 @@ export class ClusterReader {
   /** The Prometheus operator's events on the objects that it rejects. It may write none, so a failure loses little. */
   async rejections(namespace = EVERYWHERE): Promise<LiveObject[]> {
     if (namespace && this.lacksNamespace(namespace)) return [];
-    const { items } = await listAt(
-      this.kubectl,
-      pathOf(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration'),
-      EVENTS,
-    );
+    const path = pathOf(EVENTS, namespace, 'fieldSelector=reason%3DInvalidConfiguration');
+    const { items } = await listAt(this.kubectl, path, EVENTS);
     return items.map((event) => event.read());
   }
 
@@ -131,8 +124,8 @@ export class ClusterReader {
     return [...byCause].map(([failure, plurals]) => {
       const kinds = unique(plurals).sort().join(', ');
       const text = failure
-        ? `the list of ${kinds} failed, so what depends on it is unknown: ${failure}`
-        : `you may not list ${kinds} in every namespace, so what depends on them is unknown; the verb list on them would settle that`;
+        ? `listing ${kinds} failed, so whatever depends on them is unknown: ${failure}`
+        : `you may not list ${kinds} in every namespace, so whatever depends on them is unknown; ask for the verb list on them`;
       return { text, isLasting: !failure };
     });
   }

@@ -55,7 +55,10 @@ test.each([
 ])('a %s is named, in place of advice to turn on a monitor', (kind, apiVersion, spec) => {
   const { findings } = check(without('monitor'), add(`${kind}/shop/a`, { apiVersion, spec }));
   expect(findings).toMatchObject([
-    { rule: 'no-monitors', fix: 'see what is listed as not followed, which may ask for the scrapes' },
+    {
+      rule: 'no-monitors',
+      fix: 'look at the list under "not followed", because those objects or files may ask for scrapes',
+    },
     { rule: 'unscraped-workload', fix: expect.stringContaining(kind) },
   ]);
 });

@@ -271,16 +271,17 @@ export const MENDED: Record<string, [Change, ...(string | RegExp)[]]> = {
   ],
 };
 
-const EDITS_COLLECTOR = /^it edits Prometheus\/monitoring\/main,/;
+const EDITS_COLLECTOR = /^the change edits Prometheus\/monitoring\/main,/;
 const LEADS_TOKEN_ON =
-  /^it sends the collector's own token to the pods of Deployment\/shop\/cart, which did not get it/;
-const SENDS_TOKEN = /^it sends the collector's own token to the scraped pods$/;
-const OPENS_MORE = /^it opens port \d+ of container \w+ to other pods, though the port may serve more than metrics$/;
+  /^the change sends the collector's own token to the pods of Deployment\/shop\/cart, which did not get it/;
+const SENDS_TOKEN = /^the change sends the collector's own token to the scraped pods$/;
+const OPENS_MORE =
+  /^the change opens port \d+ of container \w+ to other pods, though the port may serve more than metrics$/;
 
 /** The faults in `MENDED` that need an unsafe change, each with the risk of its first change. */
 export const RISKS: Record<string, RegExp> = {
   "a collector's own timeout": EDITS_COLLECTOR,
-  "its namespace's labels": /^it edits Namespace\/shop,/,
+  "its namespace's labels": /^the change edits Namespace\/shop,/,
   'a collector that stays in its namespace': EDITS_COLLECTOR,
   'a collector that lists namespaces': EDITS_COLLECTOR,
   'a collector with no selector for the kind': EDITS_COLLECTOR,
@@ -295,7 +296,7 @@ export const RISKS: Record<string, RegExp> = {
   'a loopback host': OPENS_MORE,
   'a loopback bind in a variable': OPENS_MORE,
   'a disabled port': OPENS_MORE,
-  'no token for the controller': /^it gives the pods of Deployment\/shop\/cart the token of/,
+  'no token for the controller': /^the change gives the pods of Deployment\/shop\/cart the token of/,
   'no token sent': SENDS_TOKEN,
   'a misspelt token file': SENDS_TOKEN,
   'one fault behind another': SENDS_TOKEN,

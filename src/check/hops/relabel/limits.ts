@@ -93,7 +93,7 @@ function withinSizeLimit(scrape: ScrapeContext, target: AnyTarget, name: SizeLim
   if (limit.value >= Math.max(any, usual) || (name === 'sampleLimit' && mayKeepFew(scrape))) return PASS;
 
   if (limit.value < any) {
-    const outcome = tooLow(limit, `the target's own labels need ${any}`);
+    const outcome = tooLow(limit, `the target's own labels need a limit of at least ${any}`);
     const mayBeReplaced = scrape.endpoint.honorLabels && name === 'labelValueLengthLimit';
     return isRelabeled || mayBeReplaced ? asWarning(outcome) : outcome;
   }
@@ -101,8 +101,9 @@ function withinSizeLimit(scrape: ScrapeContext, target: AnyTarget, name: SizeLim
   if (target.labels?.has('__param_target')) return PASS;
   const listeners = target.discovered ? listenersOf(scrape.index.containers.of(target.discovered.workload)) : [];
   const isKnownProgram = listeners.some(({ port, dialect }) => port === target.port && dialect?.hasGoMetrics);
-  if (limit.value < known && isKnownProgram && !isRelabeled) return tooLow(limit, `the program needs ${known} or more`);
-  return asWarning(tooLow(limit, `a Go program usually needs ${usual} or more`));
+  if (limit.value < known && isKnownProgram && !isRelabeled)
+    return tooLow(limit, `the program needs a limit of at least ${known}`);
+  return asWarning(tooLow(limit, `a Go program usually needs a limit of at least ${usual}`));
 }
 
 /** Whether the rules may leave only a few series. Deleting all the labels of a series drops it. */

@@ -222,7 +222,8 @@ function coversName(scrape: ScrapeContext, { dnsNames, hasAddresses, source }: C
   }
   const field = fieldName(scrape.endpoint, 'tls.serverName');
   const expected = serverName || "the pod's IP address (serverName is not set)";
-  const message = `the monitor expects a certificate for ${expected}, but the certificate is for ${dnsNames.join(', ') || 'no DNS name'}`;
+  const actual = dnsNames.length ? `is for ${dnsNames.join(', ')}` : 'has no DNS name';
+  const message = `the monitor expects a certificate for ${expected}, but the certificate ${actual}`;
   const fix = dnsNames.length
     ? `set ${field} to one of those names`
     : `add a DNS name to the certificate, and set it as ${field}`;
