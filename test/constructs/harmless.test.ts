@@ -170,7 +170,7 @@ describe('what a program needs in order to start', () => {
   });
 
   test("the manual names a dialect for Karmada's API servers, which lack the others' flag", () => {
-    const manual = readFileSync(new URL('../../docs/constructs.md', import.meta.url), 'utf8');
+    const manual = readFileSync(new URL('../../docs/programs.md', import.meta.url), 'utf8');
     const [, dialect] = /karmada-search and karmada-aggregated-apiserver [^.]* take `(\w+)\(\)`/.exec(manual);
     const { container, verdicts } = scraping({}, { flags: MetricsFlags[dialect]() });
     expect(container.args.join()).not.toContain('metrics-bind-address');

@@ -82,7 +82,7 @@ test('says which name is wrong, and how it came about', () => {
   const groups = `a capture group that does not exist expands to an empty string, so write \${1}_x and not $1_x`;
   expect(textOf(series(rename('')))).toEqual([
     [
-      'the rule replace with regex "(.*)" on no label gives __name__ an empty value, and Prometheus fails a scrape that has a series with no name',
+      'the rule replace with regex "(.*)" and no sourceLabels gives __name__ an empty value, and Prometheus fails a scrape that has a series with no name',
       `remove the rule, or use action drop to drop series; ${groups}`,
     ],
   ]);
