@@ -96,7 +96,14 @@ function installations(): string {
       settings.deniesFiles || !kindsReadBy(profile, 'services')[0]?.namesFiles ? 'No' : 'Yes',
     ];
   };
-  const head = ['Preset', 'ServiceAccount', 'Selects monitors', 'In namespaces', 'Can discover', 'Sends its own token'];
+  const head = [
+    'Preset',
+    'ServiceAccount',
+    'Selects monitors',
+    'In namespaces',
+    'May list pods in',
+    'Can send its own token',
+  ];
   return table(head, PRESETS.map(row));
 }
 

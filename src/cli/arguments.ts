@@ -8,6 +8,7 @@ import type { Connection } from '../live/read/kubectl';
 import { parseDuration } from '../prometheus/values';
 import { own } from '../util/collections';
 import { Refusal } from '../util/refusal';
+import { isSimilar } from '../util/similar-words';
 import { formatDiff } from './fix/diff';
 import type { Draft } from './fix/draft';
 import { formatKustomization } from './fix/kustomization';
@@ -162,12 +163,17 @@ function refuseMisusedOptions(args: readonly string[]): void {
     if (token.kind !== 'option') continue;
     const { name, rawName, value, inlineValue } = token;
     const type = own<{ type: string }>(OPTIONS, name)?.type;
-    if (!type) throw new Refusal(`${rawName} is not an option; ${SEE_HELP}`);
+    if (!type) throw new Refusal(`${rawName} is not an option; ${adviceFor(name)}`);
     if (type === 'boolean' && value !== undefined) throw new Refusal(`${rawName} takes no value`);
     if (type === 'string' && (!value || (!inlineValue && value.startsWith('-')))) {
       throw new Refusal(`${rawName} needs a value; ${SEE_HELP}`);
     }
   }
+}
+
+function adviceFor(unknownOption: string): string {
+  const similar = Object.keys(OPTIONS).find((one) => isSimilar(one, unknownOption));
+  return similar ? `use --${similar}, or ${SEE_HELP}` : SEE_HELP;
 }
 
 function choose<T>(what: string, name: string, choices: Readonly<Record<string, T>>): T {

@@ -193,7 +193,7 @@ describe('MetricsTarget.adopt', () => {
   });
 
   test('a workload with no namespace is told one, and is not given one', () => {
-    expect(() => adopted(foreignDeployment(), {}, newChart({}))).toThrow(/pass it to adopt/);
+    expect(() => adopted(foreignDeployment(), {}, newChart({}))).toThrow(/pass it to Scrape, adopt/);
     const { one, verdicts } = scraped(foreignDeployment(), { namespace: 'later' }, newChart({}));
     expect([one('Deployment').metadata.namespace, one('Service').metadata.namespace, verdicts]).toEqual([
       undefined,

@@ -120,3 +120,28 @@ describe("a guess is not the user's statement", () => {
     expect(checkManifests(objects).scrapes).toMatchObject([{ verdict: 'up' }]);
   });
 });
+
+describe('a port that is named for metrics', () => {
+  const named = port(9090, 'metrics');
+
+  test.each([
+    [{ env: [{ name: 'METRICS_ENABLED', value: 'false' }] }, 'METRICS_ENABLED'],
+    [{ args: ['--metrics-enabled=false'] }, '--metrics-enabled'],
+  ])('is not up against a switch, until the user names it: %j', (container, name) => {
+    expect(synth(withOnly(named, container)).verdicts).toEqual(['unknown']);
+    expect(stderr.text).toContain(`${name} may turn off the metrics`);
+    expect(synth(withOnly(named, container, { portName: 'metrics' })).verdicts).toEqual(['up']);
+  });
+
+  test('casts doubt on a stated port that the pod never mentions', () => {
+    expect(synth(withOnly(named, {}, { port: 9009 })).verdicts).toEqual(['unknown']);
+    expect(stderr.text).toMatch(/warning port-in-doubt.*declares 9090 and never mentions 9009/s);
+    expect(synth(withOnly(port(8080, 'http'), {}, { port: 9009 })).verdicts).toEqual(['up']);
+  });
+
+  test('casts no such doubt once it is scraped too', () => {
+    const { chart, scrape } = scrapedApp({ container: { ports: [named] } });
+    scrape.addEndpoint({ port: 9009 });
+    expect(synth(chart).verdicts).toEqual(['up', 'up']);
+  });
+});

@@ -31,11 +31,13 @@ function podOf(all) {
   return { containers: those(false), initContainers: those(true) };
 }
 
+const runningPortsOf = ({ containers, initContainers }) =>
+  [...containers, ...initContainers.filter(({ restartPolicy }) => restartPolicy)].flatMap(({ ports }) => ports);
+
 /** The number that an endpoint asks for, where it asks for one port of the running containers. */
-function numberOf({ port, portName }, { containers, initContainers }) {
-  const running = [...containers, ...initContainers.filter(({ restartPolicy }) => restartPolicy)];
+function numberOf({ port, portName }, pod) {
   const isMeant = ({ name, protocol }) => portName && name === portName && protocol !== 'UDP';
-  return port ?? running.flatMap(({ ports }) => ports).find(isMeant)?.containerPort;
+  return port ?? runningPortsOf(pod).find(isMeant)?.containerPort;
 }
 
 test('any ports and endpoints either throw with a fix, or are scraped where asked, and the workload stays', () => {
@@ -59,7 +61,14 @@ test('any ports and endpoints either throw with a fix, or are scraped where aske
     // A port that nobody named, and that nothing shows to be for HTTP, is only a guess.
     const isGuessed = ({ unknowns }) =>
       !asked[0].port && !asked[0].portName && /constructs guessed/.test(unknowns[0]?.reason);
-    expect(report.scrapes.map((one) => one.verdict === 'up' || isGuessed(one))).toEqual(asked.map(() => true));
+    // So is an undeclared port, where the port that is named for metrics goes unscraped.
+    const declared = runningPortsOf(pod).filter(({ protocol }) => protocol !== 'UDP');
+    const scrapedPorts = report.scrapes.map(({ targets }) => targets[0].port);
+    const mayBeMistyped = ({ targets: [{ port }] }) =>
+      !declared.some(({ containerPort }) => containerPort === port) &&
+      declared.some(({ name, containerPort }) => name?.includes('metrics') && !scrapedPorts.includes(containerPort));
+    const isExplained = (one) => one.verdict === 'up' || isGuessed(one) || mayBeMistyped(one);
+    expect(report.scrapes.map(isExplained)).toEqual(asked.map(() => true));
     for (const [i, options] of asked.entries()) {
       expect(report.scrapes[i].targets).toMatchObject([{ port: numberOf(options, pod) ?? expect.any(Number) }]);
     }

@@ -1,6 +1,6 @@
 import { descriptorShape } from '../../collectors/preset';
 import type { CollectorProfile } from '../../collectors/profile';
-import { profileOf } from '../../collectors/stacks/catalogue';
+import { PRESETS, profileOf } from '../../collectors/stacks/catalogue';
 import { own } from '../../util/collections';
 import type { Shape } from '../../util/shape';
 import { tryParseJson } from '../../yaml/span';
@@ -19,6 +19,12 @@ function parsePairs(text: string): Record<string, unknown> {
     const [name, value] = cut(pair.trim(), '=');
     if (value === undefined) throw new Error(`"${pair}" has no value; write key=value`);
     setOption(descriptor, name, value);
+  }
+  const { required = [] } = PRESETS.find(({ name }) => name === preset) ?? {};
+  const missing = required.filter((key) => !descriptor.has(key));
+  if (missing.length) {
+    const form = `${preset}:${required.map((key) => `${key}=VALUE`).join(',')}`;
+    throw new Error(`no ${missing.join(' or ')} is given; write "${form}" with the values that it was installed with`);
   }
   return { ...Object.fromEntries(descriptor), preset };
 }

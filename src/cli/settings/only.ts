@@ -22,5 +22,7 @@ export function onlyOf(texts: readonly string[] | undefined, namespace = ''): On
 export function refuseUnfound(only: Only | undefined, where: string): void {
   const missing = [...(only?.ids ?? [])].find((id) => !only?.found.has(id));
   if (missing)
-    throw new Refusal(`--only names ${missing}, which ${where} does not have; check its kind, namespace and name`);
+    throw new Refusal(
+      `--only names ${missing}, which ${where} does not have; write the object as KIND/NAMESPACE/NAME, as a report does`,
+    );
 }

@@ -71,7 +71,8 @@ function extraOption({ required = [], optional = [] }: Preset, input: object): s
 
 function* valueFaults({ required = [] }: Preset, options: Descriptor): Generator<string | undefined> {
   const missing = required.filter((key) => !options[key]);
-  if (missing.length) yield `no ${missing.join(' or ')} is given; pass the value that the collector was installed with`;
+  if (missing.length)
+    yield `no ${missing.join(' or ')} is given; set ${missing.join(' and ')} to what the collector was installed with`;
 
   const check = (what: string, value: string | undefined, rule: NameRule) =>
     value === undefined || rule.test(value) ? undefined : `${what} "${value}" is not valid; use ${rule.allows}`;

@@ -176,7 +176,7 @@ export function endpointOf(where: IConstruct, target: IMetricsTarget): ServedEnd
   if (!Construct.isConstruct(target) || !metrics?.podLabels) {
     throw misuse(
       where,
-      `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, or wrap the workload with MetricsTarget.fromWorkload or MetricsTarget.adopt`,
+      `target is ${show(target)}, which describes no metrics endpoint; pass a ControllerDeployment, a Scrape's target, or what a factory of MetricsTarget returns; Scrape takes any other workload as workload`,
     );
   }
   return cached(ofUsersTargets, target, () => {

@@ -66,8 +66,9 @@ export function checkList(where: Where, what: string, value: unknown, of: 'objec
 }
 
 export function checkPort(where: Where, what: string, value: unknown): number {
-  if (!isPort(value)) throw misuse(where, `${what} ${show(value)} is not valid; use a whole number from 1 to 65535`);
-  return value;
+  if (isPort(value)) return value;
+  const forName = what === 'port' && typeof value === 'string' ? ", or give a port's name as portName" : '';
+  throw misuse(where, `${what} ${show(value)} is not valid; use a whole number from 1 to 65535${forName}`);
 }
 
 export function checkLabels(where: Where, what: string, labels: Record<string, unknown> = {}): void {
@@ -116,7 +117,7 @@ export function needNamespace(where: IConstruct, namespace: string | undefined, 
   if (namespace) return checkName(where, 'namespace', namespace, DNS_LABEL);
   throw misuse(
     where,
-    `${reason}, but the workload's namespace is unknown; set namespace on the chart or in the workload's metadata, or pass it to adopt or fromWorkload`,
+    `${reason}, but the workload's namespace is unknown; set namespace on the chart or in the workload's metadata; for a workload from Helm, pass it to Scrape, adopt or fromWorkload`,
   );
 }
 

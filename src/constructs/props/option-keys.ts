@@ -1,7 +1,7 @@
 /** Refuses an option that would be silently ignored. Nothing checks types under tsx, bun or plain JavaScript. */
 
 import { isRecord } from '../../util/collections';
-import { withoutPunctuation } from '../../util/similar-words';
+import { isSimilar, withoutPunctuation } from '../../util/similar-words';
 import { misuse, type Where } from './checks';
 
 /** For each of our options, how the CRDs and Prometheus spell it. Where two share a spelling, the first is suggested. */
@@ -58,7 +58,8 @@ function wayOut(key: string, known: readonly string[]): string {
   if (ofTarget && (isMonitor || known.includes('metrics'))) {
     return `set ${ofTarget} ${isMonitor ? 'where the target is described' : 'in metrics'}`;
   }
-  return `use only ${known.join(', ')}`;
+  const similar = known.find((one) => isSimilar(one, key));
+  return similar ? `use ${similar}` : `use only ${known.join(', ')}`;
 }
 
 /** The compiler refuses a list of keys that leaves one of the type's out. */

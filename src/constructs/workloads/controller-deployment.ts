@@ -113,7 +113,11 @@ export class ControllerDeployment extends Deployment implements IMetricsTarget {
     // A newer cdk8s-plus has further props, and keeps each in a field of the same name.
     const newer = Object.keys(props ?? {}).filter((key) => !OPTIONS.includes(key) && Object.hasOwn(this, key));
     refuseOtherKeys(this, props, [...OPTIONS, ...newer]);
-    if (!props?.container) throw misuse(this, 'no container is given; set container, with at least an image');
+    if (!props?.container)
+      throw misuse(
+        this,
+        'no container is given; set container, with at least an image; containers is only for sidecars',
+      );
     for (const container of [props.container, ...(props.containers ?? [])]) checkContainer(this, container);
     checkObject(this, 'metadata', props.metadata);
     checkMetadata(this, extended(props.metadata, { namespace: this.metadata.namespace }), DNS_SUBDOMAIN);

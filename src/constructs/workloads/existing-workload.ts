@@ -5,6 +5,7 @@ import { isLoopback } from '../../kube/address';
 import { type Metadata, workload as workloadShape } from '../../kube/core-shapes';
 import { DNS_LABEL } from '../../kube/names';
 import { type ContainerReading, readWorkloadAlone } from '../../pods/container-readings';
+import { switchDoubt } from '../../pods/guesses';
 import type { Listener } from '../../pods/listener';
 import { listenersOf } from '../../pods/servers';
 import { append, lazy, memoized } from '../../util/collections';
@@ -87,6 +88,12 @@ export class ExistingWorkload {
   /** The metrics servers that a scrape can reach, with each program's main server first. A mere hint does not count. */
   servers(): Listener[] {
     return listenersOf(this.readings()).filter(({ certainty, host }) => certainty !== 'hint' && !isLoopback(host));
+  }
+
+  /** Whether a setting of the container, such as `METRICS_ENABLED=false`, seems to turn its metrics off. */
+  seemsSwitchedOff(container: ContainerJson): boolean {
+    const reading = this.readingOf(container);
+    return !!reading && !!switchDoubt(reading.process, reading.allSettings());
   }
 
   /** Whether a Service leads to a port of the pods by its number. */

@@ -101,7 +101,10 @@ export function endpointOfWorkload(
   const endpoint = workloadEndpoint(scope, settings, {
     ...workload.podsIn(namespace),
     name,
-    unstated: { container: container?.name, guessed: isGuess || undefined },
+    unstated: {
+      container: container?.name,
+      guessed: isGuess || isContradicted(workload, chosen, options) || undefined,
+    },
     isUnplaced: !workload.json.metadata.namespace && !!namespace,
     targetPort: isUniquePortName(pod, chosen.name) ? portName : port,
     isInNativeSidecar: !!container && !pod.containers.includes(container),
@@ -109,6 +112,11 @@ export function endpointOfWorkload(
   });
   if (chosen.isOnlyPort) checkServicesOfOnlyPort(scope, object, endpoint, options.secure === false);
   return endpoint;
+}
+
+/** A port that we chose does not count as the user's word against a setting that turns the metrics off. */
+function isContradicted(workload: ExistingWorkload, { container }: ChosenPort, { port, portName }: ServingOptions) {
+  return port === undefined && portName === undefined && !!container && workload.seemsSwitchedOff(container);
 }
 
 /** Whether a port's name leads to it alone. Two containers may use one name, also for another protocol. */

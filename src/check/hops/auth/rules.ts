@@ -6,7 +6,7 @@ export const RULES = rulesOf('auth', {
   'no-credentials':
     'The server requires a bearer token, a password or a client certificate, and the scrape sends none.',
   'secret-masked':
-    "The collector gets a placeholder instead of a Secret's value, as it does from a target allocator without mTLS. A masked client key is reported at the `tls` hop.",
+    "The collector gets a placeholder in place of the credential, because OpenTelemetry's target allocator hides the values of Secrets unless it has mTLS.",
   'review-forbidden':
     "The controller's ServiceAccount may not create TokenReviews or SubjectAccessReviews, so the controller refuses every scrape.",
   'token-unusable':

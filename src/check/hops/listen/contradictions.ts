@@ -30,7 +30,8 @@ export function withoutServer(evidence: Evidence): Outcome | undefined {
 /** For a server with only weak evidence: a doubt, if something suggests that it is absent or has no metrics. */
 export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
   const likelier = likelierServer(evidence, listener);
-  if (likelier || evidence.statements.length) return likelier;
+  if (likelier) return likelier;
+  if (evidence.statements.length) return mistypedPort(evidence, listener);
   return (
     annotatedElsewhere(evidence, listener) ?? movedBySetting(evidence, listener) ?? otherPurpose(evidence, listener)
   );
@@ -117,6 +118,15 @@ function neverMentioned(evidence: Evidence): Outcome | undefined {
   const but = `the pod declares ${ports.join(', ')} and never mentions ${evidence.port}`;
   const fix = `point the scrape at the port that serves metrics, or declare port ${evidence.port} on the container`;
   return doubtPort(evidence, but, fix);
+}
+
+/** A stated port may be a typing error if the pod never mentions it, and has a metrics port that nothing scrapes. */
+function mistypedPort(evidence: Evidence, { shownBy }: Listener): Outcome | undefined {
+  const isLeftOut = ({ name = '', containerPort = 0 }: ContainerPort) =>
+    SAYS_METRICS.test(name) && !evidence.isScraped(containerPort);
+  return shownBy && declaredPorts(evidence.workload).filter(isTcp).some(isLeftOut)
+    ? neverMentioned(evidence)
+    : undefined;
 }
 
 function isInUse({ workload }: Evidence, port: number): boolean {

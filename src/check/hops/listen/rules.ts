@@ -25,9 +25,9 @@ export const RULES = rulesOf('listen', {
   'probe-target-missing':
     "The scrape asks an exporter's probe path, such as `/probe`, without the parameter that names the target to probe. This is always a warning.",
   'module-not-found':
-    "The scrape asks a prober for a module that is not in the prober's config file. This is a warning if the prober uses its image's built-in config, and the image has no version or a newer one than the checker knows.",
+    "The scrape asks a prober for a module that is not in the prober's config file. This is only a warning if the checker does not know the built-in modules of that version of the image.",
   'query-in-path':
-    "The `path` includes a query string, whose `?` Prometheus escapes. This is always a warning, but if the program's paths are known, the checker raises `wrong-path` instead.",
+    'The `path` includes a query string, whose `?` Prometheus escapes. This is a warning. For a known program, you get the error `wrong-path` instead.',
   'init-container-target':
     'The endpoint also matches an init container, which becomes a target although it has exited. This is always a warning.',
   'dialect-guessed':
