@@ -3,19 +3,19 @@ import { DNS_LABEL } from '../kube/names';
 import { check, type EngineOptions } from './engine';
 import type { Report } from './results/report';
 
-/** What the checker is told, beyond the objects. */
+/** Options for a check. */
 export interface CheckOptions {
   /**
-   * Whether the objects are the whole cluster, so that what they lack does not exist.
+   * Whether the objects are the whole cluster, so that an object that is not among them does not exist.
    *
-   * @default false - what they lack may exist elsewhere, and its hop is `unknown`
+   * @default false - a missing object may exist elsewhere, so a scrape that needs it is `unknown`
    */
   readonly complete?: boolean;
 
   /**
    * The namespace of objects that have none.
    *
-   * @default - they share one, whose name is unknown
+   * @default - those objects share one namespace, whose name is unknown
    */
   readonly namespace?: string;
 
@@ -27,7 +27,7 @@ export interface CheckOptions {
   readonly collectors?: Collector[];
 }
 
-/** Follows every scrape in a list of Kubernetes objects. Anything in the list that is not one is passed over. */
+/** Follows every scrape in a list of Kubernetes objects. Items that are not Kubernetes objects are ignored. */
 export function checkManifests(objects: readonly unknown[], options: CheckOptions = {}): Report {
   if (!Array.isArray(objects)) {
     throw new Error(

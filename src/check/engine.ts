@@ -23,7 +23,7 @@ import { nothingToCheck } from './warnings/unscraped';
 export interface EngineOptions
   extends Pick<ClusterOptions, 'complete' | 'namespace' | 'directives' | 'paths' | 'live'> {
   readonly collectors?: readonly CollectorProfile[];
-  /** The files and folders that the caller could not read. They head the report's list. */
+  /** The files and folders that the caller could not read. They come first in `report.notFollowed`. */
   readonly notFollowed?: readonly NotFollowed[];
   /** Whether those may hold objects, so that the input cannot count as complete. */
   readonly mayLackObjects?: boolean;
@@ -42,7 +42,7 @@ export interface Examined extends Baseline {
 
 export interface Checked {
   readonly report: Report;
-  /** The changes that would mend each finding. They are unsafe where the finding has a `risk`. */
+  /** The changes that would fix each finding. They are unsafe where the finding has a `risk`. */
   readonly changes: ReadonlyMap<Finding, readonly Change[]>;
   /** Where the monitor, Services and workloads of a scrape came from. */
   originsOf(scrape: number): Origin[];

@@ -67,7 +67,7 @@ export class Cluster {
   readonly size: number = 0;
   /** Whether some object has no namespace, so that it may turn out to be in any. */
   readonly hasUnplaced: boolean;
-  /** The objects that the API server refuses, monitors apart, and those that are given twice with different contents. */
+  /** The objects other than monitors that the API server refuses, and those given twice with different contents. */
   readonly flaws: InputFlaw[] = [];
   readonly rbac: Rbac;
   readonly directives: Directives;
@@ -118,7 +118,7 @@ export class Cluster {
     this.isComplete = amends?.isComplete ?? (!!complete && !this.releases.length);
   }
 
-  /** Whether the objects of these kinds are all those of the cluster that this amends. */
+  /** Whether the objects of these kinds are the same as in the cluster that this one amends. */
   isUnchanged(...kinds: string[]): boolean {
     return kinds.every((kind) => this.byKind.get(kind) === this.amends?.byKind.get(kind));
   }

@@ -32,7 +32,7 @@ import type { Workload } from './workloads';
 
 /** What a job's selector reaches. */
 export interface Reach {
-  /** The namespaces that are searched. Undefined stands for all. */
+  /** The namespaces that are searched. Undefined means all. */
   readonly namespaces?: readonly string[];
   readonly services: readonly ServiceEntry[];
   readonly workloads: readonly Workload[];
@@ -51,7 +51,7 @@ export class Discovery {
     return new Set(slices.map(({ namespace, labels }) => `${namespace}/${labels[SERVICE_NAME]}`));
   });
 
-  /** They count only for a Service that selects no pods of the input, since a live cluster's dump has the real ones. */
+  /** The operator's pods count only for a Service that selects no others, since a live cluster's dump has the real ones. */
   private readonly operated = lazy(() => new NamespacedIndex(operatedWorkloadsOf(this.cluster)));
 
   constructor(
@@ -76,7 +76,7 @@ export class Discovery {
     return { workloads, isUnplaced };
   }, Infinity);
 
-  /** The pods that an endpoint's addresses lead to, for any collector. Rules may send them elsewhere, so those give none. */
+  /** The pods that an endpoint's addresses lead to. There are none if a prober or relabeling may redirect the scrape. */
   routesByAddress({ targetGroups = [], targetRules, prober }: JobEndpoint): PodRoute[] {
     return gather(prober || targetRules?.length ? [] : gather(targetGroups, ({ targets }) => targets), (address) => {
       const { host = '', port } = splitHostPort(address) ?? {};

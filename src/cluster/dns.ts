@@ -67,7 +67,7 @@ export function routesAt(service: ServiceEntry, selected: readonly Workload[], p
 function hasHostName({ entry, spec, podName, pods }: Workload, host: string, { name }: ServiceEntry): boolean {
   if (entry.kind !== 'StatefulSet' || (spec.subdomain === name && spec.hostname))
     return spec.hostname === host && spec.subdomain === name;
-  // The last pod of a large StatefulSet stands for those after it.
+  // The last pod of a large StatefulSet represents all the later ones.
   const [first = 0, asked = 0] = [podName, host].map((one) => Number(one.slice(entry.name.length + 1)));
   const isAmong = host === `${entry.name}-${asked}` && asked >= first && asked < first + Math.max(pods, 1);
   return isAmong && valueAt(entry.body, ['spec', 'serviceName']) === name;

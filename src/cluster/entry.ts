@@ -12,7 +12,7 @@ export interface Origin {
   readonly construct?: string;
   /** Whether it was read from an API server. */
   readonly isLive?: boolean;
-  /** Why the cluster that it is meant for refuses its kind. */
+  /** Set if the live cluster does not serve the object's kind. */
   readonly unserved?: Defect;
   /** The collectors that `ScrapeDefaults` sets for the construct. Equal lists are one array. */
   readonly collectors?: readonly CollectorProfile[];

@@ -1,6 +1,6 @@
 /**
- * The kinds that a scrape can depend on, and how the API server takes their objects in. All other kinds are passed
- * over.
+ * The kinds that a scrape can depend on, and how the API server validates their objects. All other kinds are
+ * ignored.
  */
 
 import { COLLECTOR_KINDS } from '../collectors/objects/catalogue';
@@ -131,7 +131,7 @@ export function isTemplated(kind: string): kind is (typeof TEMPLATED_KINDS)[numb
   return (TEMPLATED_KINDS as readonly string[]).includes(kind);
 }
 
-/** How the objects of one kind are taken in. */
+/** How the objects of one kind are read. */
 export interface ObjectKind {
   /** Starts the id of each object. */
   readonly id: string;
@@ -172,7 +172,7 @@ export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKin
   return BY_NAME.get(kind)?.find((one) => one.group === group);
 }
 
-/** Stands in for a missing kind, so that a finding can name the document. */
+/** Used where the kind is missing, so that a finding can name the document. */
 const NO_KIND: ObjectKind = { id: 'Document', group: '', kind: '', shape: {} };
 
 interface MeantKind {
@@ -251,7 +251,7 @@ const NO_DEFECTS: readonly Defect[] = [];
 /** The fields of an object that we read, and the reasons for which the API server would refuse it. */
 export function admit(kind: ObjectKind, object: Record<string, unknown>): Pick<Entry, 'metadata' | 'body' | 'defects'> {
   const { value: meta, defects: inMetadata } = conform(object.metadata, metadata);
-  // A field that a kind of monitor lacks gets the object refused. Of other kinds, the shapes list only what we read.
+  // An unknown field is a defect only in a monitor. The shapes of other kinds list just the fields that we read.
   const { value: body, defects: inBody } = conform(object, kind.shape, kind.asksForScrapes);
   if (inMetadata.length || inBody.length) {
     const defects = [...inMetadata.map((one) => ({ ...one, path: ['metadata', ...one.path] })), ...inBody];

@@ -158,7 +158,7 @@ export function argoApplicationOf({ labels, annotations }: Pick<Entry, 'labels' 
   return mark?.split(':')[0];
 }
 
-/** What an object shows of who deployed it: the ids of such objects, and the namespace and name of a Helm release. */
+/** Who deployed an object, according to its metadata: ids of Flux or Argo CD objects, and `namespace release` for Helm. */
 function marksOf({ kind, namespace, labels, annotations, metadata }: Entry): string[] {
   const byFlux = (owner: string, group: string) =>
     objectId(owner, own(labels, `${group}/namespace`) ?? '', own(labels, `${group}/name`) ?? '');

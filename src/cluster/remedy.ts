@@ -1,4 +1,4 @@
-/** A way to mend a fault. Its sentence and its edits are made together, so that they say the same. */
+/** A way to fix a fault. Its sentence and its edits are made together, so that they say the same. */
 
 import { END } from '../util/json-patch';
 import { showPath, valueAt } from '../util/path';
@@ -16,7 +16,7 @@ export interface Edit {
 
 export interface Remedy {
   readonly text: string;
-  /** Empty, with nothing to create, where the change is plain but only a person can find where to make it. */
+  /** Empty, with nothing to create, where the change is clear but only a person can find where to make it. */
   readonly edits: readonly Edit[];
   /** New objects. They only ever grant, so they can harm no scrape. */
   readonly creates?: readonly Manifest[];
@@ -31,7 +31,7 @@ export interface Remedy {
 /** What a hop may pass for a remedy that does not apply. */
 export type MaybeRemedy = Remedy | undefined | false;
 
-/** What a person can do about a fault, and the remedy if one is plain. */
+/** What a person can do about a fault, and the remedy if there is an obvious one. */
 export interface Ways {
   readonly choices: string;
   readonly remedy?: MaybeRemedy;
@@ -59,7 +59,7 @@ export function together(first: Remedy, second: Remedy): Remedy {
   return { ...first, ...second, text: `${first.text}, and ${second.text}`, edits, risk: first.risk ?? second.risk };
 }
 
-/** The same remedy with a risk, if it has one. */
+/** The same remedy with the given risk, if there is one. */
 export function risking<R extends MaybeRemedy>(remedy: R, risk: string | false | undefined): R {
   return remedy && risk ? { ...remedy, risk } : remedy;
 }
@@ -77,10 +77,10 @@ export function correcting({ path, text, isUnknownField, fix }: Defect): string 
     const isLabel = path.at(-2) === 'selector' && !/^match/i.test(`${path.at(-1)}`);
     return isLabel
       ? `move the labels under ${parent}.matchLabels`
-      : 'remove it, or correct its spelling and indentation';
+      : 'remove the field, or correct its spelling and indentation';
   }
   if (field === 'spec.selector.matchLabels' && text.startsWith('is a map')) {
-    return `move the labels out of matchLabels, to stand directly under ${parent}`;
+    return `move the labels out of matchLabels, and put them directly under ${parent}`;
   }
   if (/(interval|timeout)$/i.test(field)) return `write ${field} as a duration with a unit, such as 30s`;
   return `${text.startsWith('is required') ? 'add' : 'correct'} ${field}`;
@@ -92,7 +92,7 @@ export function correcting({ path, text, isUnknownField, fix }: Defect): string 
  */
 const IS_PLAIN_WHEN_QUOTED = /\.matchLabels\.|\.annotations\.prometheus\.io\/|\]\.port$/;
 
-/** Mends a value to which YAML has given the wrong type. */
+/** Fixes a value to which YAML has given the wrong type. */
 export function retyping(entry: Entry, defect: Defect): MaybeRemedy {
   const [field, at] = [showPath(defect.path), defectPlace(entry, defect)];
   const value = String(valueAt({ ...(entry.body as object), metadata: entry.metadata }, defect.path));

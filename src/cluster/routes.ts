@@ -50,7 +50,7 @@ export function portsFor(service: ServiceEntry, { port }: JobEndpoint): ServiceP
   return asked ? (service.body.spec?.ports ?? []).filter(({ name = '' }) => Regex.of(asked).test(name) !== false) : [];
 }
 
-/** Whether an endpoint could get a target from the Service, going by the names of its ports. */
+/** Whether an endpoint could get a target from the Service, according to the names of its ports. */
 export function isAskedFor(service: ServiceEntry, endpoint: JobEndpoint): boolean {
   return !endpoint.port?.service || portsFor(service, endpoint).length > 0;
 }

@@ -48,8 +48,8 @@ export class ServiceClients {
   }
 
   /**
-   * Whether a port stays in the cluster, and either it is named for metrics or it is the only port of a Service that
-   * is.
+   * Whether a port stays in the cluster, and either is named for metrics or is the only port of a Service that is named
+   * for metrics.
    */
   isForCollectorsAlone(service: ServiceEntry, port: ServicePort): boolean {
     const isMetricsService = service.body.spec?.ports?.length === 1 && METRICS_SERVICE.test(service.name);

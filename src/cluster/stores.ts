@@ -33,7 +33,7 @@ export interface Store {
   text(key: string): string | undefined;
 }
 
-/** Stands in a Secret's `data` for a value that is not empty, and that was not read. */
+/** The placeholder in a Secret's `data` for a value that is not empty, and that was not read. */
 export const WITHHELD = ANYTHING;
 
 export const CLUSTER_CA_MAP = 'kube-root-ca.crt';
@@ -67,7 +67,7 @@ export class Stores {
 
   /** Whether a store that `get` does not find is sure not to exist. */
   surelyLacks(kind: StoreKind, namespace: string, name: string): boolean {
-    // With no namespace stated, a Certificate elsewhere in the input may turn out to be beside it.
+    // With no namespace stated, a Certificate elsewhere in the input may turn out to be in the same namespace.
     const mayBeMade = kind === 'Secret' && this.cluster.hasUnplaced && this.certificates.size + this.serving.size > 0;
     return !mayBeMade && this.cluster.surelyLacks(kind, namespace, name);
   }

@@ -27,7 +27,7 @@ export interface Workload {
   readonly account: Account;
   /** The containers that keep running, sidecars included. */
   readonly containers: readonly Container[];
-  /** How many pods it stands for. A live pod is counted by its template. */
+  /** How many pods it represents. A live pod is counted by its template. */
   readonly pods: number;
   readonly isScaledToZero: boolean;
   /** A pod's name, with placeholders for the parts that are generated. */
@@ -37,10 +37,10 @@ export interface Workload {
   readonly livePod?: LivePod;
 }
 
-/** The pods of a StatefulSet differ in name and labels. Past this many, the last stands for the rest. */
+/** The pods of a StatefulSet differ in name and labels. Past this many, the last represents the rest. */
 const DISTINCT_ORDINALS = 32;
 
-/** The kind that stands between an owner and its pods. */
+/** The kind through which an owner makes its pods. */
 const BETWEEN: Record<string, string> = {
   Deployment: 'ReplicaSet',
   Rollout: 'ReplicaSet',
@@ -204,7 +204,7 @@ export function workloadOf(entry: Entry, spec: PodSpec, those: Pods): Workload {
   };
 }
 
-/** Whether a status shows that the cluster has let such pods in. They stay, whatever it would say to them now. */
+/** Whether a status shows that the pods were admitted. They keep running even if admission would now reject them. */
 export function isAdmitted({ entry, livePod }: Workload): boolean {
   const { status } = entry.body as BodyOf<'Deployment'>;
   return !!(livePod?.body.status?.phase || status?.replicas || status?.currentNumberScheduled);
@@ -232,8 +232,8 @@ export interface Halt {
 export type LivePod = Entry<BodyOf<'Pod'>>;
 
 /**
- * What a live pod's status says against its running. Readiness does not count, since Prometheus scrapes pods that are
- * not ready.
+ * The states in a live pod's status that show that it, or a container, is not running. Readiness does not count, since
+ * Prometheus scrapes pods that are not ready.
  */
 export function haltsOf({ body: { status = {} } }: LivePod): Halt[] {
   const { phase, containerStatuses = [], initContainerStatuses = [] } = status;

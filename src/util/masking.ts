@@ -1,8 +1,8 @@
-/** Masks the credentials in text that a user wrote. It backs up the rule that a report quotes as little as it can. */
+/** Masks the credentials in text that a user wrote. This is a safety net, since reports already quote as little as they can. */
 
 const MASK = '***';
 
-/** A name that goes on to say where the credential is, such as `--token-file`, does not hold it. */
+/** A name must end in one of these words. `--token-file` does not, as its value is a path and no credential. */
 const NAMES = [
   'pass(?:word|wd|phrase)?(?:[-_.]?hash)?|pwd?|secret|token|credentials?|auth|dsn|sig(?:nature)?|webhook[-_.]?url',
   '(?:api|access|app|auth|encryption|hmac|licen[cs]e|master|private|secret|session|shared|signing)[-_.]?key',

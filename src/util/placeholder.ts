@@ -32,7 +32,7 @@ export function shortestLength(text: string): number {
 const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join('|'));
 
 const VARIABLE = anyOf(
-  // Flux, envsubst and their kin. A number, as in `${1}`, is a group of a relabeling rule's regex.
+  // Flux, envsubst and similar tools. A number, as in `${1}`, is a group of a relabeling rule's regex.
   /\$\{[A-Za-z_][^{}]{0,200}\}/,
   /\{\{[^{}]{1,200}\}\}/,
   // The Vault plugin of Argo CD, vals, and the release tools Octopus and Azure Pipelines.
@@ -41,7 +41,7 @@ const VARIABLE = anyOf(
   /#\{[A-Za-z_][\w.]{0,200}\}/,
 );
 
-/** In a container's settings these are for Kubernetes, a shell or the program. Elsewhere only a tool can fill them in. */
+/** Kubernetes, a shell or the program expands these in a container's settings. Elsewhere they are left for a tool. */
 const VARIABLE_OF_FIELD = anyOf(
   VARIABLE,
   /\$\([A-Za-z_][\w.-]{0,200}\)/,

@@ -9,7 +9,7 @@ import type { Span } from './span';
 /** Text that was copied from a web page may have a no-break space as its indent or after a key. */
 const NO_BREAK_SPACE = /^[ -]*(?:[\w./][\w./-]*:)?\u00a0/;
 
-/** A template action where YAML expects a key or a value. One inside a string, as in an alert's text, is no fault. */
+/** A template action where YAML expects a key or a value. One inside a string, as in an alert's text, is valid YAML. */
 const ACTION_AS_NODE = /^[\s-]*(?:[^\s#:-][^\s#:]*:\s+)?\{\{/;
 const HELM_ACTION = /\{\{-?\s*(?:\.[A-Z]|include |template |toYaml )/;
 
@@ -38,7 +38,8 @@ function explainYamlError({ source, start, text }: Span, error: unknown): Refusa
   const fence = lines.findIndex((text) => text.startsWith('```'));
   if (fence >= 0) return source.refusal(start, 'broken YAML: this line is a Markdown code fence; remove it', fence);
   const space = [line - 1, line].find((i) => NO_BREAK_SPACE.test(lines[i] ?? ''));
-  if (space !== undefined) return source.refusal(start, 'broken YAML: a no-break space stands for a space', space);
+  if (space !== undefined)
+    return source.refusal(start, 'broken YAML: this line has a no-break space; use a plain space', space);
   // The parser notices an open quote or bracket only on the next line, which at the end of a file does not exist.
   const isLate = reason === 'deficient indentation' || (line === lines.length - 1 && !lines[line]);
   const shown = isLate ? Math.max(line - 1, 0) : line;

@@ -51,7 +51,7 @@ export function nodesAlong(root: TextNode, path: Path): TextNode[] {
   return nodes;
 }
 
-/** What may stand between a node and the next mark of punctuation. */
+/** What may come between a node and the next punctuation mark. */
 const GAP = /(?:[\s,]|#.*)*/y;
 
 class OutlineReader {

@@ -8,7 +8,7 @@ const MAX_ALIASED_NODES = 1_000_000;
 export const TOO_DEEP = `nesting is deeper than the limit of ${MAX_DEPTH} levels`;
 export const TOO_MANY_ALIASES = `aliases loop, or expand past the limit of ${MAX_ALIASED_NODES} nodes`;
 
-/** A long string costs whoever reads it as much as many short ones, so it counts as one more node per this length. */
+/** A long string takes as long to check as many short ones, so it counts as one node for each this many characters. */
 const CHARACTERS_PER_NODE = 128;
 
 /** How many characters may be parsed again, in all, after spaces were added. */

@@ -7,7 +7,7 @@ import type { Source } from './source';
 
 export const MIB = 2 ** 20;
 
-/** The most that is parsed in one go: a document that is not a list, or one item of a list. docs/checking.md says so. */
+/** The most that is parsed in one go: a document that is not a list, or one item of a list. */
 export const DOCUMENT_LIMITS = { length: 64 * MIB, nodes: 5_000_000 };
 
 /**

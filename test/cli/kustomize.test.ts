@@ -34,7 +34,7 @@ test.each([
 ])('it refuses one with %s too', async (field) => {
   workIn({ 'app/kustomization.yaml': `resources: [all.yaml]\n${field}\n`, 'app/all.yaml': WORKING });
   expect(await refusalOf('', ['fix', '.'])).toBe(
-    `app/kustomization.yaml:2: this kustomization has "${field.split(':')[0]}", so its sources are not what a cluster gets; ` +
+    `app/kustomization.yaml:2: this kustomization has "${field.split(':')[0]}", so its source files differ from what is applied; ` +
       `check the output of "kustomize build app" instead, or pass --exclude 'app'`,
   );
 });

@@ -53,7 +53,7 @@ test('does not turn the check at synthesis on', () => {
 
 test('anything else is an error, even under not', () => {
   expect(() => expect(7).not.toScrape()).toThrow(/received number; pass a chart/);
-  expect(() => expect('dist/app.k8s.yaml').not.toScrape()).toThrow(/received string that is not manifests/);
+  expect(() => expect('dist/app.k8s.yaml').not.toScrape()).toThrow(/received a string that is not YAML manifests/);
   expect(() => expect('a: [secret\nb: }').not.toScrape()).toThrow(/^toScrape: the text is not YAML: [^\n]*returns$/);
 });
 

@@ -50,7 +50,7 @@ test('an accepted ScrapeConfig with discovery fails nothing', () => {
 test('the matcher fails on a ScrapeConfig with discovery in what it is given, unless unknowns are allowed', () => {
   const { chart, controller } = working();
   add(chart, discovery());
-  expect(() => expect(chart).toScrape()).toThrow(/^expected all that may ask for scrapes to be followed\n/);
+  expect(() => expect(chart).toScrape()).toThrow(/^expected every object that may ask for scrapes to be followed\n/);
   expect(chart).toScrape({ allowUnknown: true });
   expect(controller).toScrape();
 });

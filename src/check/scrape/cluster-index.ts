@@ -45,7 +45,7 @@ export class ClusterIndex {
   }
 }
 
-/** For what only one hop or warning needs of the input: it is made when first asked for, and once for each index. */
+/** Caches a value that only one hop or warning needs. It is made on first use, once for each index. */
 export function perIndex<T>(make: (index: ClusterIndex) => T): (index: ClusterIndex) => T {
   const made = new WeakMap<ClusterIndex, T>();
   return (index) => cached(made, index, () => make(index));

@@ -21,7 +21,7 @@ import type { Path } from '../../util/path';
 
 /** A collector that the input holds, or that the user or a monitor names. */
 export interface KnownCollector extends CollectorProfile {
-  /** The collector's object, and what only that shows. Without them, all that we know comes from a preset. */
+  /** The collector's object, and the facts that only the object gives. Both are absent for a preset. */
   readonly entry?: Entry;
   readonly installation?: Installation;
   /** For a preset that describes no collector of the input: a collector that it seems to be meant for. */
@@ -50,7 +50,7 @@ export class Collectors {
   readonly everyone: readonly KnownCollector[];
   /** Those of `everyone` that read any job at all. The rest may be there for something else, such as traces. */
   readonly readers: readonly KnownCollector[];
-  /** Whether the user named the collectors, so that none elsewhere is meant. */
+  /** Whether the user named the collectors, so that no monitor can be meant for some other one. */
   readonly areNamed: boolean;
   readonly ignoredAnnotations: IgnoredAnnotation[] = [];
   /**
@@ -58,7 +58,7 @@ export class Collectors {
    * tested against them all.
    */
   private readonly watching = new Map<string, KnownCollector[]>();
-  /** For each preset that an object's annotation names, the collectors that the preset may stand for. */
+  /** For each preset that an object's annotation names, the collectors that the preset may describe. */
   private readonly declared = new Map<Entry, KnownCollector[][]>();
   /** The installed collectors, and those of the option `collectors`. */
   private readonly candidates: readonly KnownCollector[];
@@ -112,7 +112,7 @@ export class Collectors {
     return [...byId.values()];
   }
 
-  /** The collectors of an object's scope. They yield to its own annotation, and to the option `collectors`. */
+  /** The collectors of an object's scope. The object's own annotation and the option `collectors` override them. */
   private defaultsOf(entry: Entry): KnownCollector[] {
     const profiles = entry.origin.collectors ?? this.sharedDefaults;
     return !profiles || this.given.length || this.declared.has(entry) ? [] : this.describedByAll(profiles);
@@ -198,7 +198,7 @@ export class Collectors {
     gather(profiles, (profile) => this.describedBy(profile)),
   );
 
-  /** The installed collectors that a preset describes, which know their settings better, or else the preset. */
+  /** The installed collectors that a preset describes, whose objects give the real settings, or else the preset. */
   private describedBy(profile: CollectorProfile): KnownCollector[] {
     return cached(this.byProfile, JSON.stringify(profile), () => {
       const found = this.installedById.get(profile.id) ?? this.installedByAccount.get(showAccount(profile.account));
@@ -243,7 +243,7 @@ function parseCollectors(annotation: string): CollectorProfile[] | Error {
   } catch (error) {
     if (!(error instanceof SyntaxError)) return error as Error;
   }
-  return new Error('it is not a JSON list');
+  return new Error('the value is not a JSON list');
 }
 
 /** Whether a collector of the input seems to be the preset's stack, under another release or in another namespace. */

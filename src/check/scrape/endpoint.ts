@@ -7,10 +7,10 @@ import { differences } from '../../util/json-patch';
 import { type Path, showPath, startsWith, valueAt } from '../../util/path';
 import type { DiallingScrape, ScrapeContext } from './scrape-context';
 
-/** A kind that lists its targets writes no endpoint without one. */
+/** A kind that lists its targets writes an endpoint only if the endpoint has a target. */
 export const SOME_TARGET = { prober: 'prober', targetGroups: [{ targets: ['target'] }] };
 
-/** Gives the endpoint some settings, as its own kind writes them. Undefined where the kind cannot hold them. */
+/** Gives the endpoint some settings, as its own kind writes them. Undefined if the kind has no fields for them. */
 export function setOnEndpoint(
   scrape: ScrapeContext,
   settings: JobEndpoint,

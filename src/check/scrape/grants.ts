@@ -1,4 +1,4 @@
-/** What to say of a right that an account lacks, and the roles that grant it just that right. */
+/** The outcome for a right that an account lacks, and the remedy that grants exactly that right. */
 
 import { type Cluster, showAccount } from '../../cluster/cluster';
 import type { Entry } from '../../cluster/entry';
@@ -44,7 +44,7 @@ export function granting(cluster: Cluster, grant: Grant): MaybeRemedy {
   const users = workloadsUsing(cluster, 'ServiceAccount', account.namespace, account.name);
   const other = users.find((one) => !needsRight(one));
   if (!account.namespace || (other && account.name === 'default')) return false;
-  const sharers = other?.id ?? (account.name === 'default' && 'any pod that names no account');
+  const sharers = other?.id ?? (account.name === 'default' && 'every pod with no serviceAccountName');
   const kind = namespace === undefined ? 'ClusterRole' : 'Role';
   const subjects = [{ kind: 'ServiceAccount', name: account.name, namespace: account.namespace }];
   const metadata = metadataOf(account.name, purpose, namespace, [subjects, rules]);
@@ -60,13 +60,14 @@ export function granting(cluster: Cluster, grant: Grant): MaybeRemedy {
       { apiVersion: `${RBAC}/v1`, kind, metadata, rules },
       { apiVersion: `${RBAC}/v1`, kind: `${kind}Binding`, metadata, roleRef, subjects },
     ],
-    risk: risk || (sharers ? `grants a right to ${showAccount(account)}, as which ${sharers} runs too` : undefined),
+    risk:
+      risk || (sharers ? `grants a right to ${showAccount(account)}, and ${sharers} uses that account too` : undefined),
   };
 }
 
 /**
- * Grants the collector of a scrape a right. That is safe only in the monitor's namespace, whose consent the monitor
- * shows.
+ * Grants the collector of a scrape a right. That is safe only in the monitor's own namespace, where the monitor shows
+ * that the namespace's owner wants the scrape.
  */
 export function grantingCollector(
   cluster: Cluster,

@@ -47,7 +47,7 @@ export interface Dialled {
   readonly address: string;
   readonly host: string;
   readonly port: number;
-  /** Where the address comes from. It `isEditable` if it stands there as it is, and no rule or URL gave it. */
+  /** Where the address comes from. It `isEditable` if it is written there literally, and not made by a rule or a URL. */
   readonly at: Place;
   readonly isEditable: boolean;
 }
@@ -101,7 +101,7 @@ function rulesOfCollector({ collector }: ScrapeContext, list: RuleList): readonl
   return (list === 'seriesRules' && collector?.settings.seriesRules?.rules) || [];
 }
 
-/** Where the rule at this position of `rulesIn` stands. */
+/** Where the rule at this position of `rulesIn` is written. */
 export function rulePlace(scrape: ScrapeContext, list: RuleList, inAll: number): Place {
   const { collector, scrapeClass } = scrape;
   const position = inAll - rulesOfCollector(scrape, list).length;

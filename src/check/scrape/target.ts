@@ -61,7 +61,7 @@ export function targetLabels(scrape: ScrapeContext, route: PodRoute): Map<string
     ...requestLabels(scrape),
     ...meta('', { namespace: workload.namespace || SOME_NAME }),
     ...podLabels(route),
-    // With no collector in sight, the job was written for whichever role its rules name.
+    // With no known collector, the job is assumed to use whichever role its rules name.
     ...serviceLabels(route, discoveryRoleOf(scrape) === 'endpointslice', !collector),
     ...ofKind,
   ]);
@@ -174,7 +174,7 @@ function meta(prefix: string, values: Values): Pairs {
   return labelPairs(`__meta_kubernetes_${prefix}`, values);
 }
 
-/** An object's labels or annotations, each with a twin that says it is present. */
+/** An object's labels or annotations, each with its `labelpresent` or `annotationpresent` label. */
 function metaFamily(family: string, values: Labels): Pairs {
   return gather(Object.entries(values), ([key, value]) => {
     const name = sanitizeLabelName(key);

@@ -11,7 +11,7 @@ import { MIB } from '../../yaml/span';
 import { withoutHelmText } from './helm-text';
 import { isKustomizationFile } from './kustomize';
 
-/** The limit on all input together, which docs/checking.md states. Node cannot hold a much longer string. */
+/** The limit on all input together. Node cannot hold a much longer string. */
 export const MAX_INPUT_BYTES = 400 * MIB;
 
 /** A file to read. `real` is its path with no links. Standard input has no `stats`. */
@@ -34,9 +34,9 @@ interface Search {
   readonly excludes: Exclusions;
   /** The real paths so far, which keep links from looping or repeating a file. */
   readonly seen: Set<string>;
-  /** Takes what is found in a folder and cannot be read. Without it, that is refused. */
+  /** Called for a path in a folder that cannot be read. Without this listener, such a path is refused. */
   readonly onUnreadable?: (path: string, cause: string) => void;
-  /** Takes each file that is found in a folder, and whose name is not that of a manifest. */
+  /** Called for each file in a folder that is not named like a manifest. */
   readonly onOther?: (path: string) => void;
 }
 
@@ -105,7 +105,7 @@ function findFiles(path: string, argument: string, search: Search): InputFile[] 
   }
 }
 
-/** Throws for a path that cannot be read, unless a search found it and can do without it. */
+/** Throws for a path that cannot be read, unless it was found in a folder and the search can go on without it. */
 function passOver(path: string, error: unknown, search?: Search): void {
   const isBrokenLink = ['ENOENT', 'ELOOP'].includes((error as NodeJS.ErrnoException).code ?? '');
   if (search && isBrokenLink && !hasManifestName(path)) return;
@@ -156,7 +156,7 @@ export function exclusionsOf(globs: readonly string[], folder = ''): Exclusions 
   };
 }
 
-/** As in .gitignore, a glob that is only a name stands for that name in any folder. */
+/** As in .gitignore, a glob that is only a name matches that name in any folder. */
 function normalizeGlob(glob: string): string {
   const isName = !slashed(glob).replace(/\/$/, '').includes('/');
   return (isName ? '**/' : '') + slashed(relative('', glob));

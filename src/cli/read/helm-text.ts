@@ -43,7 +43,7 @@ export function withoutHelmText(source: Source): Source {
   const pieces: string[] = [];
   let end = 0;
   for (const { 0: helmText, index, groups } of text.matchAll(HELM_TEXT)) {
-    if (groups?.error) throw source.refusal(index, 'this is an error from Helm; mend that, and check its output again');
+    if (groups?.error) throw source.refusal(index, 'this is an error from Helm; fix the error, and run Helm again');
     if (groups?.notes && holdsManifest(helmText)) throw source.refusal(index, NOTES_WITH_MANIFEST);
     pieces.push(text.slice(end, index), lineBreaksOf(helmText));
     end = index + helmText.length;
@@ -51,7 +51,7 @@ export function withoutHelmText(source: Source): Source {
   return new Source(source.file, withoutPreamble(pieces.join('') + text.slice(end)), source.lineBreak);
 }
 
-/** Whether Helm printed text around the manifests. Comments do not count, since every reader of YAML takes them. */
+/** Whether Helm printed text around the manifests. Comments do not count, since every YAML parser accepts them. */
 export function hasHelmText(source: Source): boolean {
   const contentOf = ({ text }: Source) => text.replace(/^ *#.*|\n/gm, '');
   return isFromHelm(source) && contentOf(withoutHelmText(source)) !== contentOf(source);

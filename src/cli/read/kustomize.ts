@@ -45,7 +45,7 @@ export function refuseUnbuilt(sources: readonly Source[]): void {
   }
 }
 
-/** Tells of a patch that is given without its kustomization, which is then in its folder or in one above. */
+/** The function gives a message for a file that a kustomization, in the file's folder or above, uses as a patch. */
 export function patchFaults(): (file: string) => string | undefined {
   const usedIn = memoized((folder: string) => {
     return new Set(kustomizationFilesIn(folder).flatMap((file) => readKustomization(file).nonManifests));
@@ -62,7 +62,7 @@ function refuseChangingKustomization(source: Source): void {
   const [field] = Object.entries(object ?? {}).find(changesObjects) ?? [];
   if (field === undefined) return;
   const folder = dirname(source.file);
-  const cause = `this kustomization has "${field}", so its sources are not what a cluster gets`;
+  const cause = `this kustomization has "${field}", so its source files differ from what is applied`;
   throw new Refusal(`${source.file}:${origin?.lineOf([field])}: ${cause}; ${adviceToBuild(folder, folder)}`);
 }
 

@@ -16,7 +16,6 @@ import { Span, tryParseJson } from '../../yaml/span';
 import { readDocuments } from './documents';
 import type { FileInput, SpanOrigin } from './origin';
 
-/** docs/checking.md states this limit. */
 export const MAX_OBJECTS = 1_000_000;
 
 /** What has been read so far. All the files that are read with one tally share the limits. */

@@ -8,9 +8,9 @@ import { parseYaml } from '../../yaml/parse';
 /** Options for `toScrape` and `ScrapeCheck.assertScrapes`. For a construct, they override those of its app's check. */
 export interface ToScrapeOptions extends CheckOptions {
   /**
-   * Whether a scrape that could not be followed to its end passes, though its monitor does not accept that.
+   * Whether an `unknown` scrape passes even if its monitor has no `acceptUnknown`.
    *
-   * So does an object that may ask for scrapes, and is not followed.
+   * It also lets an object pass that may ask for scrapes in a form that the checker does not follow.
    *
    * @default false
    */
@@ -25,7 +25,7 @@ export function judgeScrapes(report: Report, allowUnknown: boolean) {
   const ifFailed = scrapes.length
     ? `expected every scrape to be up${allowUnknown ? ' or unknown' : ''}`
     : 'expected at least one scrape, but found no monitor';
-  const ifNotPassed = eachPasses ? 'expected all that may ask for scrapes to be followed' : ifFailed;
+  const ifNotPassed = eachPasses ? 'expected every object that may ask for scrapes to be followed' : ifFailed;
   const expected = pass ? 'expected it not to scrape, but it does' : ifNotPassed;
   return { pass, message: () => `${expected}\n\n${formatReport(report)}` };
 }
@@ -40,7 +40,7 @@ export function manifestsIn(caller: string, subject: unknown): unknown[] {
   }
   const documents = documentsIn(caller, subject);
   if (!documents.some((one) => typeof one === 'string')) return documents;
-  throw new Error(`${caller}: received string that is not manifests; pass what app.synthYaml() returns`);
+  throw new Error(`${caller}: received a string that is not YAML manifests; pass what app.synthYaml() returns`);
 }
 
 function documentsIn(caller: string, text: string): unknown[] {

@@ -69,7 +69,7 @@ export class SynthHook {
       const result = this.during(run, isByObject ? () => ahead.start() : undefined);
       if (ahead.hasRun || !objectsOf(app).length) return result;
       throw new Error(
-        `cdk8s-scrape: the scrape check did not run, because this version of cdk8s renders an app in a way that it does not know; upgrade cdk8s-scrape, or turn the check off with ScrapeCheck.of(app).configure({ enabled: false }) and run "cdk8s-scrape check" on the output`,
+        `cdk8s-scrape: the scrape check did not run, because this version of cdk8s renders an app in a way that the check does not support; upgrade cdk8s-scrape, or turn the check off with ScrapeCheck.of(app).configure({ enabled: false }) and run "cdk8s-scrape check" on the output`,
       );
     } finally {
       ahead.release();
@@ -155,7 +155,7 @@ class RenderAhead {
     const units: (Chart | ApiObject)[] = this.isByObject ? charts.flatMap(objectsInOrder) : charts;
     const results = units.map((unit) => boundMethod(unit, 'toJson')());
     this.undo = units.map((unit, i) => replaceMethod(unit, 'toJson', () => results[i]));
-    // An override in Python, Go or Java lies over our replacement, so its edits show only when the unit is asked again.
+    // An override in Python, Go or Java wraps our replacement, so its edits show only when the unit is asked again.
     this.inspect(gather(units, renderedBy));
   }
 }

@@ -5,8 +5,8 @@ const ownPrototypes = new WeakSet<object>();
 /**
  * The object on which one instance's method is replaced. In JavaScript, that is the instance.
  *
- * jsii calls the method of the instance's class. It keeps the instance's own for an override in Python, Go or Java, and
- * locks that. So under jsii the instance gets a subclass to itself, and cdk8s's classes stay as they are.
+ * jsii calls the method of the instance's class. It reserves the instance's own property for an override in Python, Go
+ * or Java, and locks it. So under jsii each instance gets its own subclass, and cdk8s's classes stay as they are.
  */
 export function methodOwner(target: object, method: string): object {
   // The runtimes of Python, Go and Java set this variable in the Node process that they start.

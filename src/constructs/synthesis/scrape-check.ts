@@ -40,7 +40,7 @@ export interface ScrapeCheckOptions extends CheckOptions {
   /**
    * Whether scrapes that involve none of this library's constructs can fail synthesis too.
    *
-   * @default false - their findings go to standard error
+   * @default false - their findings are only printed to standard error
    */
   readonly allScrapes?: boolean;
 }
@@ -67,7 +67,7 @@ export class ScrapeCheck {
   }
 
   /**
-   * Throws unless there is at least one scrape, and each is up, or unknown and accepted.
+   * Throws unless there is at least one scrape, and each is either `up`, or `unknown` with `acceptUnknown` set.
    *
    * It is the matcher `toScrape`, for every language and test runner.
    *
@@ -115,17 +115,20 @@ export class ScrapeCheck {
     this.hook.singleCharts.forget();
   }
 
-  /** The report on the app as it stands. It neither prints nor throws on findings. */
+  /** The report on the app as it is now. It neither prints nor throws on findings. */
   report(): Report {
     return checkApp(this.hook.preview(), this.options).report;
   }
 
-  /** Accepts one rule's findings on the object that `construct` stands for. Verdicts stay as they are. */
+  /** Suppresses one rule's findings on the Kubernetes object of `construct`. The verdicts of scrapes do not change. */
   suppress(construct: IConstruct, rule: string, reason: string): void {
     if (!isRuleId(rule)) throw misuse(construct, `${show(rule)} is not a rule; use the id that the finding shows`);
     if (!reason?.trim()) throw misuse(construct, `suppressing ${rule} needs a reason; say why it is acceptable`);
     if (!ApiObject.isApiObject(construct) && !construct.node.defaultChild) {
-      throw misuse(construct, 'this construct is not one object; pass the one that the finding names');
+      throw misuse(
+        construct,
+        'this construct is not a single Kubernetes object; pass the construct that the finding names',
+      );
     }
     ApiObject.of(construct).metadata.addAnnotation(ANNOTATIONS.suppressPrefix + rule, reason);
   }
@@ -153,7 +156,7 @@ export class ScrapeCheck {
 function formatForSynthesis(shown: Report, whole: Report): string {
   const text = formatPart(shown, whole);
   const namesFlag = /--(complete|collector|namespace)\b/.test(text);
-  return namesFlag ? `${text}At synthesis, give such flags as options of ScrapeCheck.of(app).configure().\n` : text;
+  return namesFlag ? `${text}At synthesis, give these flags as options of ScrapeCheck.of(app).configure().\n` : text;
 }
 
 /** Keeps the findings that are not suppressed, the scrapes that they affect, and the scrapes that are unsettled. */

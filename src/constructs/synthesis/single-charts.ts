@@ -11,7 +11,7 @@ import { chartsOf, objectsOf, preview, type Rendered } from './render';
 /** Throws to stop synthesis. Otherwise returns, for each scrape, the objects that it involves. */
 export type Inspect = (rendered: readonly Rendered[]) => readonly (readonly IConstruct[])[];
 
-/** What the last check saw of a chart. As long as this holds, writing the chart needs no new check. */
+/** What the last check saw of a chart. As long as this is unchanged, writing the chart needs no new check. */
 interface Snapshot {
   readonly own: (Rendered & { readonly collectors: unknown })[];
   /** The objects of other charts that this chart's scrapes involve. */
