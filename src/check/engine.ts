@@ -4,7 +4,7 @@ import { Cluster, type ClusterOptions } from '../cluster/cluster';
 import type { Input, Origin } from '../cluster/entry';
 import type { CollectorProfile } from '../collectors/profile';
 import { isListed } from '../prometheus/job';
-import { gather } from '../util/collections';
+import { gather, memoized } from '../util/collections';
 import type { Change } from './fixes/changes';
 import { Offers } from './fixes/offers';
 import type { Baseline } from './fixes/trial';
@@ -92,7 +92,8 @@ export function examine(inputs: Iterable<Input>, options: EngineOptions): Examin
 export function conclude(baseline: Examined, given?: View): Checked {
   const { index, records, options } = baseline;
   const { results, causes, unfollowed } = given ?? (options.only ? onlyOf(baseline, options.only) : wholeOf(baseline));
-  const idOf = ({ severity, key }: Cause) => severity + key;
+  // A key is long, so each id is joined and hashed only once.
+  const idOf = memoized(({ severity, key }: Cause) => severity + key, Infinity);
   const shown = new Set(gather(causes, (cause) => (cause.problem.remedies.length ? [idOf(cause)] : undefined)));
   const mendable = shown.size ? baseline.causes.filter((cause) => shown.has(idOf(cause))) : [];
   const offers = mendable.length ? new Offers(baseline, mendable) : undefined;

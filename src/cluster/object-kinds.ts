@@ -183,14 +183,14 @@ interface MeantKind {
 /** The kind of an object. One whose kind or apiVersion the API server refuses gets the kind that was meant, and a defect. */
 export function meantKindOf(object: Record<string, unknown>): MeantKind {
   const { apiVersion, kind } = object;
-  if (typeof apiVersion === 'string' && typeof kind === 'string') return meantByType(`${apiVersion}\n${kind}`);
+  if (typeof apiVersion === 'string' && typeof kind === 'string') return meantByType(apiVersion)(kind);
   const keyFor = (field: string) =>
     Object.keys(object).find((key) => key.toLowerCase() === field.toLowerCase()) ?? field;
   // Without metadata this is some other file, such as a chart's values with `kind: Deployment`.
   if (!isRecord(object[keyFor('metadata')])) return {};
   const field = typeof kind === 'string' ? 'apiVersion' : 'kind';
   const text = keyFor(field) === field ? 'is required' : `must be spelt ${field}`;
-  const meant = meantByType(`${object[keyFor('apiVersion')] ?? ''}\n${object[keyFor('kind')]}`);
+  const meant = meantBy(`${object[keyFor('apiVersion')] ?? ''}`, `${object[keyFor('kind')]}`);
   const lacksKind = typeof apiVersion === 'string' && !object[keyFor('kind')];
   return { kind: lacksKind ? NO_KIND : meant.kind, defect: { path: [keyFor(field)], text } };
 }
@@ -198,9 +198,9 @@ export function meantKindOf(object: Record<string, unknown>): MeantKind {
 /** The groups of Kubernetes itself, in which each kind that we read is served as v1 alone. */
 const BUILT_IN = /^[^.]*$|^(?!gateway\.).*\.k8s\.io$/;
 
-/** The argument is an apiVersion and a kind, each on a line. */
-const meantByType = memoized((type: string): MeantKind => {
-  const [apiVersion = '', kind = ''] = type.split('\n');
+const meantByType = memoized((apiVersion: string) => memoized((kind: string) => meantBy(apiVersion, kind)));
+
+function meantBy(apiVersion: string, kind: string): MeantKind {
   const group = groupOf(apiVersion);
   const isNamesake = (one: ObjectKind) => one.kind.toLowerCase() === kind.toLowerCase();
   const inGroup = OBJECT_KINDS.filter((one) => one.group === group);
@@ -214,7 +214,7 @@ const meantByType = memoized((type: string): MeantKind => {
     OBJECT_KINDS.find((one) => isNamesake(one) && isMisplaced(one)) ??
     inGroup.find((one) => hasNoLookalikes && isNear(kind, one.kind, 2));
   return { kind: meant, defect: meant && typeDefect(apiVersion, kind, meant) };
-});
+}
 
 function typeDefect(apiVersion: string, kind: string, meant: ObjectKind): Defect | undefined {
   const { group } = meant;

@@ -1,5 +1,3 @@
-import { isRecord } from './collections';
-
 /** The keys and positions that lead to a field. */
 export type Path = readonly (string | number)[];
 
@@ -8,10 +6,9 @@ export function showPath(path: Path): string {
 }
 
 export function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce(
-    (value, step) => (isRecord(value) || Array.isArray(value) ? Reflect.get(value, step) : undefined),
-    root,
-  );
+  let value = root;
+  for (const step of path) value = typeof value === 'object' ? (value as Record<string, unknown>)?.[step] : undefined;
+  return value;
 }
 
 export function startsWith(path: Path, start: Path): boolean {

@@ -1,5 +1,5 @@
 /** Reads untrusted values by a description of their shape, and lists what the API server would refuse in them. */
-import { isRecord } from './collections';
+import { cached, isRecord } from './collections';
 import { type Path, valueAt } from './path';
 
 /** A description of a value. `[S]` is a list, `{ '*': S }` a map, and a RegExp a string that must match. */
@@ -138,13 +138,7 @@ const SCALARS: Record<keyof Scalars, Reader> = {
 const readers = new WeakMap<object, Reader>();
 
 function readerOf(shape: Shape): Reader {
-  if (typeof shape === 'string') return SCALARS[shape];
-  let reader = readers.get(shape);
-  if (!reader) {
-    reader = newReader(shape);
-    readers.set(shape, reader);
-  }
-  return reader;
+  return typeof shape === 'string' ? SCALARS[shape] : cached(readers, shape, () => newReader(shape));
 }
 
 function newReader(shape: Exclude<Shape, string>): Reader {

@@ -2,7 +2,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Refusal } from '../util/refusal';
 
 /** Lines are indexed once for each block of this many characters, since an index of all of them could be too large. */
-const BLOCK_LENGTH = 4096;
+const BLOCK_LENGTH = 1024;
 
 interface Line {
   readonly number: number;
@@ -66,7 +66,8 @@ export class Source {
 function normalize(text: string): string {
   return (
     text
-      .replace(/\r\n?/g, '\n')
+      .replaceAll('\r\n', '\n')
+      .replaceAll('\r', '\n')
       // Files that were joined with `cat` keep their byte order marks.
       .replaceAll('\n\uFEFF', '\n')
       // kubectl splits documents before it parses them, so it accepts a comment that touches the `---`.
