@@ -176,11 +176,8 @@ export class Cluster {
 
   /** Whether a ServiceAccount is sure not to exist. Every namespace has `default`. */
   lacksAccount({ namespace, name }: Account): boolean {
-    return (
-      name !== 'default' &&
-      !this.get('ServiceAccount', namespace, name) &&
-      this.surelyLacks('ServiceAccount', namespace, name)
-    );
+    if (name === 'default' || this.has('ServiceAccount', namespace, name)) return false;
+    return this.surelyLacks('ServiceAccount', namespace, name);
   }
 
   readonly namespaceLabels = memoized((namespace: string): KnownLabels => {
@@ -216,12 +213,8 @@ export class Cluster {
     // An ExternalSecret is noted under the name of the Secret that it makes.
     const makesSecret = kind === 'ExternalSecret';
     const name = (makesSecret && valueAt(object, ['spec', 'target', 'name'])) || ownName;
-    if (
-      typeof name !== 'string' ||
-      (MAKES_NO_PODS.test(group) && !makesSecret) ||
-      own(UNFOLLOWED_KINDS, group)?.includes(kind)
-    )
-      return;
+    const makesNothing = (MAKES_NO_PODS.test(group) && !makesSecret) || own(UNFOLLOWED_KINDS, group)?.includes(kind);
+    if (typeof name !== 'string' || makesNothing) return;
     const namespace = typeof given === 'string' ? given : '';
     append(this.customResources, name, { id: objectId(kind, namespace, String(ownName)), namespace });
   }

@@ -63,8 +63,35 @@ export class Discovery {
   }
 
   reachOf(job: InputJob, staysInNamespace: boolean): Reach {
+    const { via, isSelectedByApi, isAtServiceAddress } = job.discovery;
     const asked = staysInNamespace ? undefined : job.discovery.namespaces;
-    return this.reach(job, asked === 'all' ? undefined : asked?.length ? unique(asked) : [job.source.namespace]);
+    const namespaces = asked === 'all' ? undefined : asked?.length ? unique(asked) : [job.source.namespace];
+    // Where a listed target leads is known only after relabeling.
+    if (isListed(via)) return { namespaces, services: [], workloads: [], isUnplaced: false, routes: [] };
+    const test = isSelectedByApi ? meets : meetsAsRelabeling;
+    if (via === 'pods') {
+      const { found, isUnplaced } = job.pods
+        ? { found: job.pods, isUnplaced: false }
+        : this.select(this.workloads, namespaces, job.requirements, test);
+      const all = gather(found, podRoutes);
+      const routes = job.endpoints.map((endpoint) => routesOf(endpoint, all));
+      return { namespaces, services: [], workloads: found, isUnplaced, routes };
+    }
+    const { found, isUnplaced } = job.service
+      ? { found: [job.service], isUnplaced: false }
+      : this.select(this.services, namespaces, job.requirements, test);
+    const all = gather(isAtServiceAddress ? [] : found, (service) =>
+      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
+    );
+    return {
+      namespaces,
+      services: found,
+      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
+      isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
+      routes: job.endpoints.map((endpoint) =>
+        isAtServiceAddress ? gather(found, (service) => addressRoutes(service, endpoint)) : routesOf(endpoint, all),
+      ),
+    };
   }
 
   readonly podsOf = memoized((service: ServiceEntry) => {
@@ -88,42 +115,6 @@ export class Discovery {
   /** Whether the input lists the Service's endpoints itself. */
   hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
     return !!this.cluster.get('Endpoints', namespace, name) || this.sliced().has(`${namespace}/${name}`);
-  }
-
-  private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
-    // Where a listed target leads is known only after relabeling.
-    if (isListed(job.discovery.via)) return { namespaces, services: [], workloads: [], isUnplaced: false, routes: [] };
-    const test = job.discovery.isSelectedByApi ? meets : meetsAsRelabeling;
-    if (job.discovery.via === 'pods') {
-      const { found, isUnplaced } = job.pods
-        ? { found: job.pods, isUnplaced: false }
-        : this.select(this.workloads, namespaces, job.requirements, test);
-      const all = gather(found, podRoutes);
-      return {
-        namespaces,
-        services: [],
-        workloads: found,
-        isUnplaced,
-        routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
-      };
-    }
-    const { found, isUnplaced } = job.service
-      ? { found: [job.service], isUnplaced: false }
-      : this.select(this.services, namespaces, job.requirements, test);
-    const all = gather(job.discovery.isAtServiceAddress ? [] : found, (service) =>
-      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
-    );
-    return {
-      namespaces,
-      services: found,
-      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
-      isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
-      routes: job.endpoints.map((endpoint) =>
-        job.discovery.isAtServiceAddress
-          ? gather(found, (service) => addressRoutes(service, endpoint))
-          : routesOf(endpoint, all),
-      ),
-    };
   }
 
   private select<T extends Workload | ServiceEntry>(

@@ -219,12 +219,9 @@ function meantBy(apiVersion: string, kind: string): MeantKind {
 function typeDefect(apiVersion: string, kind: string, meant: ObjectKind): Defect | undefined {
   const { group } = meant;
   const served = BUILT_IN.test(group) && (group ? `${group}/v1` : 'v1');
-  if (served ? apiVersion !== served : groupOf(apiVersion) !== group) {
-    return {
-      path: ['apiVersion'],
-      text: `is ${apiVersion} and must ${served ? `be ${served}` : `name the group ${group}`}`,
-    };
-  }
+  const isWrong = served ? apiVersion !== served : groupOf(apiVersion) !== group;
+  const wanted = served ? `be ${served}` : `name the group ${group}`;
+  if (isWrong) return { path: ['apiVersion'], text: `is ${apiVersion} and must ${wanted}` };
   return kind === meant.kind ? undefined : { path: ['kind'], text: `is ${kind} and must be ${meant.kind}` };
 }
 

@@ -126,6 +126,8 @@ function ofK3s(entry: Entry): Release {
   return { entry, namespace: targetNamespace || entry.namespace, chart, url: isUrl ? name : repo };
 }
 
+const ARGO_VALUE_FIELDS = ['valueFiles', 'values', 'valuesObject', 'parameters', 'fileParameters'];
+
 /** argoproj/argo-cd, pkg/apis/application/v1alpha1/types.go. */
 function ofArgo(entry: Entry): Release[] {
   const { source = {}, sources = [], destination: { namespace = '' } = {} } = conform(specOf(entry), shapes.argo).value;
@@ -134,13 +136,7 @@ function ofArgo(entry: Entry): Release[] {
     // A source with a ref and no path only lends its files of values to another.
     if (!name) return ref && !one.path ? [] : [{ entry, namespace, folder, url }];
     const release = String(valueAt(helm, ['releaseName']) || entry.name);
-    const values = fieldsSet(helm, `${field}.helm`, [
-      'valueFiles',
-      'values',
-      'valuesObject',
-      'parameters',
-      'fileParameters',
-    ]);
+    const values = fieldsSet(helm, `${field}.helm`, ARGO_VALUE_FIELDS);
     // Argo CD writes the address of an OCI registry with no scheme.
     const withScheme = url && !/:\/\/|[{$]/.test(url) ? `oci://${url}` : url;
     return [{ entry, namespace, chart: { release, name, version, values }, url: withScheme }];

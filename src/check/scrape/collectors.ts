@@ -231,9 +231,9 @@ function distinct(collectors: readonly KnownCollector[]): KnownCollector[] {
 
 /** An object that the trial of a fix has made is in no scope, so it does not count. */
 function sharedDefaultsOf(cluster: Cluster, sources: readonly Entry[]): Origin['collectors'] {
-  const entries = [...sources, ...cluster.all(...TEMPLATED_KINDS)].filter((entry) => !cluster.isAmended(entry));
-  const first = entries[0]?.origin.collectors;
-  return first && entries.every(({ origin }) => origin.collectors === first) ? first : undefined;
+  const entries = [...sources, ...cluster.all(...TEMPLATED_KINDS)];
+  const first = entries.find((entry) => !cluster.isAmended(entry))?.origin.collectors;
+  return first && entries.every((one) => one.origin.collectors === first || cluster.isAmended(one)) ? first : undefined;
 }
 
 function parseCollectors(annotation: string): CollectorProfile[] | Error {
