@@ -1,4 +1,4 @@
-/** Masks the credentials in text that a user wrote. This is a safety net, since reports already quote as little as they can. */
+/** Masks the credentials in text that a user wrote. It is a safety net, as reports already quote very little. */
 
 const MASK = '***';
 

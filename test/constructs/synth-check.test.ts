@@ -289,7 +289,7 @@ test('a suppression lets synthesis pass, and leaves the verdict', () => {
   bindLoopback(controller);
   expect(() => check.suppress(controller, 'loopback', 'x')).toThrow(/"loopback" is not a rule/);
   expect(() => check.suppress(controller, 'loopback-bind', ' ')).toThrow(/needs a reason/);
-  expect(() => check.suppress(scrape, 'loopback-bind', 'x')).toThrow(/not one object/);
+  expect(() => check.suppress(scrape, 'loopback-bind', 'x')).toThrow(/not a single Kubernetes object/);
   check.suppress(controller, 'loopback-bind', 'a mesh sidecar forwards to it');
   expect(synth(chart).report).toMatchObject({ scrapes: [{ verdict: 'down' }], findings: [{ suppressed: true }] });
 });
