@@ -4,7 +4,6 @@ import { basename } from 'node:path';
 import { build, transformSync } from 'esbuild';
 import { functionsCalled, splitLazyParts } from './lazy-parts.mjs';
 import { notices } from './notices.mjs';
-import { withFastSpreads } from './spreads.mjs';
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const RUNTIME = { platform: 'node', target: 'node20' };
@@ -30,8 +29,6 @@ export async function bundle(compiled) {
     for (const file of quickToLoad(library, `${compiled}/bundled`)) files.set(...file);
     for (const [name, text] of command.files) files.set(name, minified(text));
   }
-  // This comes last, because minifying would undo it.
-  for (const [name, text] of files) files.set(name, withFastSpreads(text));
   return files.set('THIRD-PARTY-NOTICES.txt', notices([library.metafile, command.metafile], Object.keys(dependencies)));
 }
 
