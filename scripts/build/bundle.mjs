@@ -25,7 +25,10 @@ export async function bundle(compiled) {
   if (peer) throw new Error(`the command or the plugin loads ${peer.path}, and must run without it`);
 
   const files = new Map([...library.files, ...command.files, ...plugin.files]);
-  if (compiled) for (const file of quickToLoad(library, `${compiled}/bundled`)) files.set(...file);
+  if (compiled) {
+    for (const file of quickToLoad(library, `${compiled}/bundled`)) files.set(...file);
+    for (const [name, text] of command.files) files.set(name, minified(text));
+  }
   return files.set('THIRD-PARTY-NOTICES.txt', notices([library.metafile, command.metafile], Object.keys(dependencies)));
 }
 

@@ -67,7 +67,7 @@ export class Cluster {
   readonly size: number = 0;
   /** Whether some object has no namespace, so that it may turn out to be in any. */
   readonly hasUnplaced: boolean;
-  /** The objects that the API server refuses, monitors apart, and those that are given twice with different contents. */
+  /** The objects other than monitors that the API server refuses, and those given twice with different contents. */
   readonly flaws: InputFlaw[] = [];
   readonly rbac: Rbac;
   readonly directives: Directives;
@@ -118,7 +118,7 @@ export class Cluster {
     this.isComplete = amends?.isComplete ?? (!!complete && !this.releases.length);
   }
 
-  /** Whether the objects of these kinds are all those of the cluster that this amends. */
+  /** Whether the objects of these kinds are the same as in the cluster that this one amends. */
   isUnchanged(...kinds: string[]): boolean {
     return kinds.every((kind) => this.byKind.get(kind) === this.amends?.byKind.get(kind));
   }
@@ -176,11 +176,8 @@ export class Cluster {
 
   /** Whether a ServiceAccount is sure not to exist. Every namespace has `default`. */
   lacksAccount({ namespace, name }: Account): boolean {
-    return (
-      name !== 'default' &&
-      !this.get('ServiceAccount', namespace, name) &&
-      this.surelyLacks('ServiceAccount', namespace, name)
-    );
+    if (name === 'default' || this.has('ServiceAccount', namespace, name)) return false;
+    return this.surelyLacks('ServiceAccount', namespace, name);
   }
 
   readonly namespaceLabels = memoized((namespace: string): KnownLabels => {
@@ -216,12 +213,8 @@ export class Cluster {
     // An ExternalSecret is noted under the name of the Secret that it makes.
     const makesSecret = kind === 'ExternalSecret';
     const name = (makesSecret && valueAt(object, ['spec', 'target', 'name'])) || ownName;
-    if (
-      typeof name !== 'string' ||
-      (MAKES_NO_PODS.test(group) && !makesSecret) ||
-      own(UNFOLLOWED_KINDS, group)?.includes(kind)
-    )
-      return;
+    const makesNothing = (MAKES_NO_PODS.test(group) && !makesSecret) || own(UNFOLLOWED_KINDS, group)?.includes(kind);
+    if (typeof name !== 'string' || makesNothing) return;
     const namespace = typeof given === 'string' ? given : '';
     append(this.customResources, name, { id: objectId(kind, namespace, String(ownName)), namespace });
   }

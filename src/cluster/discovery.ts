@@ -32,7 +32,7 @@ import type { Workload } from './workloads';
 
 /** What a job's selector reaches. */
 export interface Reach {
-  /** The namespaces that are searched. Undefined stands for all. */
+  /** The namespaces that are searched. Undefined means all. */
   readonly namespaces?: readonly string[];
   readonly services: readonly ServiceEntry[];
   readonly workloads: readonly Workload[];
@@ -51,7 +51,7 @@ export class Discovery {
     return new Set(slices.map(({ namespace, labels }) => `${namespace}/${labels[SERVICE_NAME]}`));
   });
 
-  /** They count only for a Service that selects no pods of the input, since a live cluster's dump has the real ones. */
+  /** The operator's pods count only for a Service that selects no others, since a live cluster's dump has the real ones. */
   private readonly operated = lazy(() => new NamespacedIndex(operatedWorkloadsOf(this.cluster)));
 
   constructor(
@@ -63,8 +63,35 @@ export class Discovery {
   }
 
   reachOf(job: InputJob, staysInNamespace: boolean): Reach {
+    const { via, isSelectedByApi, isAtServiceAddress } = job.discovery;
     const asked = staysInNamespace ? undefined : job.discovery.namespaces;
-    return this.reach(job, asked === 'all' ? undefined : asked?.length ? unique(asked) : [job.source.namespace]);
+    const namespaces = asked === 'all' ? undefined : asked?.length ? unique(asked) : [job.source.namespace];
+    // Where a listed target leads is known only after relabeling.
+    if (isListed(via)) return { namespaces, services: [], workloads: [], isUnplaced: false, routes: [] };
+    const test = isSelectedByApi ? meets : meetsAsRelabeling;
+    if (via === 'pods') {
+      const { found, isUnplaced } = job.pods
+        ? { found: job.pods, isUnplaced: false }
+        : this.select(this.workloads, namespaces, job.requirements, test);
+      const all = gather(found, podRoutes);
+      const routes = job.endpoints.map((endpoint) => routesOf(endpoint, all));
+      return { namespaces, services: [], workloads: found, isUnplaced, routes };
+    }
+    const { found, isUnplaced } = job.service
+      ? { found: [job.service], isUnplaced: false }
+      : this.select(this.services, namespaces, job.requirements, test);
+    const all = gather(isAtServiceAddress ? [] : found, (service) =>
+      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
+    );
+    return {
+      namespaces,
+      services: found,
+      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
+      isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
+      routes: job.endpoints.map((endpoint) =>
+        isAtServiceAddress ? gather(found, (service) => addressRoutes(service, endpoint)) : routesOf(endpoint, all),
+      ),
+    };
   }
 
   readonly podsOf = memoized((service: ServiceEntry) => {
@@ -76,7 +103,7 @@ export class Discovery {
     return { workloads, isUnplaced };
   }, Infinity);
 
-  /** The pods that an endpoint's addresses lead to, for any collector. Rules may send them elsewhere, so those give none. */
+  /** The pods that an endpoint's addresses lead to. There are none if a prober or relabeling may redirect the scrape. */
   routesByAddress({ targetGroups = [], targetRules, prober }: JobEndpoint): PodRoute[] {
     return gather(prober || targetRules?.length ? [] : gather(targetGroups, ({ targets }) => targets), (address) => {
       const { host = '', port } = splitHostPort(address) ?? {};
@@ -88,42 +115,6 @@ export class Discovery {
   /** Whether the input lists the Service's endpoints itself. */
   hasListedEndpoints({ namespace, name }: ServiceEntry): boolean {
     return !!this.cluster.get('Endpoints', namespace, name) || this.sliced().has(`${namespace}/${name}`);
-  }
-
-  private reach(job: InputJob, namespaces: readonly string[] | undefined): Reach {
-    // Where a listed target leads is known only after relabeling.
-    if (isListed(job.discovery.via)) return { namespaces, services: [], workloads: [], isUnplaced: false, routes: [] };
-    const test = job.discovery.isSelectedByApi ? meets : meetsAsRelabeling;
-    if (job.discovery.via === 'pods') {
-      const { found, isUnplaced } = job.pods
-        ? { found: job.pods, isUnplaced: false }
-        : this.select(this.workloads, namespaces, job.requirements, test);
-      const all = gather(found, podRoutes);
-      return {
-        namespaces,
-        services: [],
-        workloads: found,
-        isUnplaced,
-        routes: job.endpoints.map((endpoint) => routesOf(endpoint, all)),
-      };
-    }
-    const { found, isUnplaced } = job.service
-      ? { found: [job.service], isUnplaced: false }
-      : this.select(this.services, namespaces, job.requirements, test);
-    const all = gather(job.discovery.isAtServiceAddress ? [] : found, (service) =>
-      gather(this.podsOf(service).workloads, (workload) => serviceRoutes(service, workload)),
-    );
-    return {
-      namespaces,
-      services: found,
-      workloads: unique(gather(found, (service) => this.podsOf(service).workloads)),
-      isUnplaced: isUnplaced || found.some((service) => this.podsOf(service).isUnplaced),
-      routes: job.endpoints.map((endpoint) =>
-        job.discovery.isAtServiceAddress
-          ? gather(found, (service) => addressRoutes(service, endpoint))
-          : routesOf(endpoint, all),
-      ),
-    };
   }
 
   private select<T extends Workload | ServiceEntry>(

@@ -1,6 +1,6 @@
 /**
- * The kinds that a scrape can depend on, and how the API server takes their objects in. All other kinds are passed
- * over.
+ * The kinds that a scrape can depend on, and how the API server validates their objects. All other kinds are
+ * ignored.
  */
 
 import { COLLECTOR_KINDS } from '../collectors/objects/catalogue';
@@ -131,7 +131,7 @@ export function isTemplated(kind: string): kind is (typeof TEMPLATED_KINDS)[numb
   return (TEMPLATED_KINDS as readonly string[]).includes(kind);
 }
 
-/** How the objects of one kind are taken in. */
+/** How the objects of one kind are read. */
 export interface ObjectKind {
   /** Starts the id of each object. */
   readonly id: string;
@@ -172,7 +172,7 @@ export function kindOf({ apiVersion, kind }: Record<string, unknown>): ObjectKin
   return BY_NAME.get(kind)?.find((one) => one.group === group);
 }
 
-/** Stands in for a missing kind, so that a finding can name the document. */
+/** Used where the kind is missing, so that a finding can name the document. */
 const NO_KIND: ObjectKind = { id: 'Document', group: '', kind: '', shape: {} };
 
 interface MeantKind {
@@ -183,14 +183,14 @@ interface MeantKind {
 /** The kind of an object. One whose kind or apiVersion the API server refuses gets the kind that was meant, and a defect. */
 export function meantKindOf(object: Record<string, unknown>): MeantKind {
   const { apiVersion, kind } = object;
-  if (typeof apiVersion === 'string' && typeof kind === 'string') return meantByType(`${apiVersion}\n${kind}`);
+  if (typeof apiVersion === 'string' && typeof kind === 'string') return meantByType(apiVersion)(kind);
   const keyFor = (field: string) =>
     Object.keys(object).find((key) => key.toLowerCase() === field.toLowerCase()) ?? field;
   // Without metadata this is some other file, such as a chart's values with `kind: Deployment`.
   if (!isRecord(object[keyFor('metadata')])) return {};
   const field = typeof kind === 'string' ? 'apiVersion' : 'kind';
   const text = keyFor(field) === field ? 'is required' : `must be spelt ${field}`;
-  const meant = meantByType(`${object[keyFor('apiVersion')] ?? ''}\n${object[keyFor('kind')]}`);
+  const meant = meantBy(`${object[keyFor('apiVersion')] ?? ''}`, `${object[keyFor('kind')]}`);
   const lacksKind = typeof apiVersion === 'string' && !object[keyFor('kind')];
   return { kind: lacksKind ? NO_KIND : meant.kind, defect: { path: [keyFor(field)], text } };
 }
@@ -198,9 +198,9 @@ export function meantKindOf(object: Record<string, unknown>): MeantKind {
 /** The groups of Kubernetes itself, in which each kind that we read is served as v1 alone. */
 const BUILT_IN = /^[^.]*$|^(?!gateway\.).*\.k8s\.io$/;
 
-/** The argument is an apiVersion and a kind, each on a line. */
-const meantByType = memoized((type: string): MeantKind => {
-  const [apiVersion = '', kind = ''] = type.split('\n');
+const meantByType = memoized((apiVersion: string) => memoized((kind: string) => meantBy(apiVersion, kind)));
+
+function meantBy(apiVersion: string, kind: string): MeantKind {
   const group = groupOf(apiVersion);
   const isNamesake = (one: ObjectKind) => one.kind.toLowerCase() === kind.toLowerCase();
   const inGroup = OBJECT_KINDS.filter((one) => one.group === group);
@@ -214,17 +214,14 @@ const meantByType = memoized((type: string): MeantKind => {
     OBJECT_KINDS.find((one) => isNamesake(one) && isMisplaced(one)) ??
     inGroup.find((one) => hasNoLookalikes && isNear(kind, one.kind, 2));
   return { kind: meant, defect: meant && typeDefect(apiVersion, kind, meant) };
-});
+}
 
 function typeDefect(apiVersion: string, kind: string, meant: ObjectKind): Defect | undefined {
   const { group } = meant;
   const served = BUILT_IN.test(group) && (group ? `${group}/v1` : 'v1');
-  if (served ? apiVersion !== served : groupOf(apiVersion) !== group) {
-    return {
-      path: ['apiVersion'],
-      text: `is ${apiVersion} and must ${served ? `be ${served}` : `name the group ${group}`}`,
-    };
-  }
+  const isWrong = served ? apiVersion !== served : groupOf(apiVersion) !== group;
+  const wanted = served ? `be ${served}` : `name the group ${group}`;
+  if (isWrong) return { path: ['apiVersion'], text: `is ${apiVersion} and must ${wanted}` };
   return kind === meant.kind ? undefined : { path: ['kind'], text: `is ${kind} and must be ${meant.kind}` };
 }
 
@@ -251,7 +248,7 @@ const NO_DEFECTS: readonly Defect[] = [];
 /** The fields of an object that we read, and the reasons for which the API server would refuse it. */
 export function admit(kind: ObjectKind, object: Record<string, unknown>): Pick<Entry, 'metadata' | 'body' | 'defects'> {
   const { value: meta, defects: inMetadata } = conform(object.metadata, metadata);
-  // A field that a kind of monitor lacks gets the object refused. Of other kinds, the shapes list only what we read.
+  // An unknown field is a defect only in a monitor. The shapes of other kinds list just the fields that we read.
   const { value: body, defects: inBody } = conform(object, kind.shape, kind.asksForScrapes);
   if (inMetadata.length || inBody.length) {
     const defects = [...inMetadata.map((one) => ({ ...one, path: ['metadata', ...one.path] })), ...inBody];

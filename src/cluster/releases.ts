@@ -126,6 +126,8 @@ function ofK3s(entry: Entry): Release {
   return { entry, namespace: targetNamespace || entry.namespace, chart, url: isUrl ? name : repo };
 }
 
+const ARGO_VALUE_FIELDS = ['valueFiles', 'values', 'valuesObject', 'parameters', 'fileParameters'];
+
 /** argoproj/argo-cd, pkg/apis/application/v1alpha1/types.go. */
 function ofArgo(entry: Entry): Release[] {
   const { source = {}, sources = [], destination: { namespace = '' } = {} } = conform(specOf(entry), shapes.argo).value;
@@ -134,13 +136,7 @@ function ofArgo(entry: Entry): Release[] {
     // A source with a ref and no path only lends its files of values to another.
     if (!name) return ref && !one.path ? [] : [{ entry, namespace, folder, url }];
     const release = String(valueAt(helm, ['releaseName']) || entry.name);
-    const values = fieldsSet(helm, `${field}.helm`, [
-      'valueFiles',
-      'values',
-      'valuesObject',
-      'parameters',
-      'fileParameters',
-    ]);
+    const values = fieldsSet(helm, `${field}.helm`, ARGO_VALUE_FIELDS);
     // Argo CD writes the address of an OCI registry with no scheme.
     const withScheme = url && !/:\/\/|[{$]/.test(url) ? `oci://${url}` : url;
     return [{ entry, namespace, chart: { release, name, version, values }, url: withScheme }];
@@ -158,7 +154,7 @@ export function argoApplicationOf({ labels, annotations }: Pick<Entry, 'labels' 
   return mark?.split(':')[0];
 }
 
-/** What an object shows of who deployed it: the ids of such objects, and the namespace and name of a Helm release. */
+/** Who deployed an object, according to its metadata: ids of Flux or Argo CD objects, and `namespace release` for Helm. */
 function marksOf({ kind, namespace, labels, annotations, metadata }: Entry): string[] {
   const byFlux = (owner: string, group: string) =>
     objectId(owner, own(labels, `${group}/namespace`) ?? '', own(labels, `${group}/name`) ?? '');
