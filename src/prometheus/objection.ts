@@ -61,9 +61,11 @@ export function flaw(path: Path, text: string, fix: string, cause?: Consequence)
 
 /** The objections to a job, an endpoint or a collector's spec. `cause` is the default for the flaws. */
 export function objectionsTo(part: { at: Path; position?: number }, cause: Consequence, flaws: Flaws): Objection[] {
-  return [...flaws]
-    .filter((one) => one !== undefined)
-    .map((one) => ({ cause, ...one, path: [...part.at, ...one.path], endpoint: part.position }));
+  const objections: Objection[] = [];
+  for (const one of flaws) {
+    if (one) objections.push({ cause, ...one, path: [...part.at, ...one.path], endpoint: part.position });
+  }
+  return objections;
 }
 
 export function objectionsToEndpoints(job: LocatedJob, cause: Consequence, find: (one: LocatedEndpoint) => Flaws) {

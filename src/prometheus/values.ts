@@ -1,5 +1,6 @@
 /** How Prometheus spells durations, sizes, versions and names. */
 
+import { memoized } from '../util/collections';
 import { isKnown } from '../util/placeholder';
 
 /** A Prometheus duration: whole numbers, with units in descending order. */
@@ -16,10 +17,10 @@ const UNITS = [365 * DAY, 7 * DAY, DAY, 3_600_000, 60_000, 1000, 1];
 export const MAX_MILLISECONDS = 2 ** 63 / 1e6;
 
 /** Milliseconds, or undefined if the text is not a duration. */
-export function parseDuration(text: string | undefined): number | undefined {
+export const parseDuration = memoized((text: string | undefined): number | undefined => {
   const match = text ? DURATION.exec(text) : null;
   return match ? UNITS.reduce((sum, unit, i) => sum + unit * Number(match[i + 1] ?? 0), 0) : undefined;
-}
+});
 
 /** Whether both are durations, and the first is the longer. */
 export function isLonger(first: string | undefined, second: string | undefined): boolean {
@@ -55,9 +56,14 @@ export function parseSize(text: string): number | undefined {
 
 /** Whether a version such as `v2.42.0` is below `major.minor`. No version means the operator's current default. */
 export function isOlder(version: string | undefined, major: number, minor: number): boolean {
-  const match = /^v?(\d+)(?:\.(\d+))?/.exec(version ?? '');
-  return !!match && (Number(match[1]) - major || Number(match[2] ?? 0) - minor) < 0;
+  const parsed = parseVersion(version);
+  return !!parsed && (parsed.major - major || parsed.minor - minor) < 0;
 }
+
+const parseVersion = memoized((version: string | undefined) => {
+  const match = /^v?(\d+)(?:\.(\d+))?/.exec(version ?? '');
+  return match && { major: Number(match[1]), minor: Number(match[2] ?? 0) };
+});
 
 /** The only label names that Prometheus 2 and Alloy accept. */
 export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;

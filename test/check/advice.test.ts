@@ -23,7 +23,7 @@ test("labels directly under a monitor's selector are sent to matchLabels", () =>
 test('a Service takes no matchLabels', () => {
   expect(adviceOf(spec('service', { selector: { matchLabels: { app: 'cart' } } }))[0]).toEqual([
     'spec.selector.matchLabels is a map, and must be a string, so the API server refuses the object',
-    'move the labels out of matchLabels, to stand directly under spec.selector',
+    'move the labels out of matchLabels, and put them directly under spec.selector',
   ]);
 });
 

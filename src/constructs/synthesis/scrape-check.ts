@@ -156,7 +156,9 @@ export class ScrapeCheck {
 function formatForSynthesis(shown: Report, whole: Report): string {
   const text = formatPart(shown, whole);
   const namesFlag = /--(complete|collector|namespace)\b/.test(text);
-  return namesFlag ? `${text}At synthesis, give these flags as options of ScrapeCheck.of(app).configure().\n` : text;
+  const advice =
+    'At synthesis, give these flags as options of ScrapeCheck.of(app).configure(). If an unknown scrape is expected, give its Scrape the reason as acceptUnknown.';
+  return namesFlag ? `${text}${advice}\n` : text;
 }
 
 /** Keeps the findings that are not suppressed, the scrapes that they affect, and the scrapes that are unsettled. */

@@ -94,8 +94,12 @@ test.each([
     all(central, looksInShop, without('discoveryBinding')),
     /in shop, which is not the monitor's/,
   ],
-  ['review rights for a shared account', all(without('reviewBinding'), sharer), /Deployment\/shop\/other runs too/],
-  ['review rights for default', set('pod', { serviceAccountName: undefined }), /any pod that names no account/],
+  [
+    'review rights for a shared account',
+    all(without('reviewBinding'), sharer),
+    /Deployment\/shop\/other uses that account too/,
+  ],
+  ['review rights for default', set('pod', { serviceAccountName: undefined }), /every pod with no serviceAccountName/],
   [
     'the selector of a Service with another port',
     all(plain, misspelt, servicePort({ name: 'web', port: 80 })),

@@ -27,7 +27,10 @@ export const linkerd: Mesh = {
     /^config\.linkerd\.io\/(default-inbound-policy=|skip-(in|out)bound-ports=[\d, -]*$|opaque-ports=)/,
     /^config\.(alpha\.|beta\.)?linkerd\.io\/proxy-(cpu|memory|log|await|wait|enable-native)/,
   ],
-  intercepts: (end, port) => !(port && skips(end, 'inbound', port)) && hasProxy(end),
+  intercepts: (end, port) => {
+    const isInjected = hasProxy(end);
+    return isInjected !== false && !(port && skips(end, 'inbound', port)) && isInjected;
+  },
   hasProxy,
   rule,
 };

@@ -144,7 +144,7 @@ function meshPassage(scrape: ScrapeContext, target: PodTarget): Passage | undefi
   if ([authentications, authorizations, servers].some((all) => (all.get(workload)?.length ?? 0) > MOST_POLICIES)) {
     return { outcome: unknown(`more than ${MOST_POLICIES} mesh policies select ${workload.id}`), meshRole: 'ends-tls' };
   }
-  const passages = MESHES.flatMap((mesh) => passageThrough(mesh, scrape, target) ?? []);
+  const passages = MESHES.map((mesh) => passageThrough(mesh, scrape, target)).filter((one) => !!one);
   return passages.find(({ outcome }) => outcome.status !== 'pass') ?? passages[0];
 }
 
