@@ -70,6 +70,8 @@ test.each([
   ['lint', 'the command cannot be "lint"; use one of check, explain'],
   ['constructor', 'the command cannot be "constructor"'],
   ['check --strict', '--strict is not an option'],
+  ['check --collectors kube-prometheus', '--collectors is not an option; use --collector,'],
+  ['check --collector kube-prometheus-stack', 'write "kube-prometheus-stack:release=VALUE,namespace=VALUE"'],
   ['check --complete=false', '--complete takes no value'],
   ['check --format', '--format needs a value'],
   ['check --namespace --complete', '--namespace needs a value'],

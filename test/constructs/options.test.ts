@@ -173,3 +173,11 @@ describe('containerName in metrics', () => {
     expect(build).toThrow(message);
   });
 });
+
+test('a misspelt option is answered with the nearest one', () => {
+  expect(() => scrapedApp({ scrape: { intervall: 1 } })).toThrow(/intervall is not an option; use interval$/);
+});
+
+test("a port's name in port is answered with portName", () => {
+  expect(() => scrapedApp({ scrape: { port: 'metrics' } })).toThrow(/port "metrics" is not valid; .* as portName$/);
+});

@@ -153,7 +153,7 @@ describe('a kustomization', () => {
   test('for standard input builds, and mends the manifests once they are added', async () => {
     workIn({ 'a.yaml': APP });
     const { stdout, stderr } = await run(KUSTOMIZE, APP);
-    expect(stderr).toContain('add its manifests as resources');
+    expect(stderr).toContain('save the manifests to a file and list it under resources');
     expect(build(stdout)).toEqual([]);
     expect(build(`${stdout}resources: [a.yaml]\n`)).toEqual(objectsOf(mended(APP)));
   });
@@ -183,7 +183,7 @@ describe('a kustomization', () => {
   test('is refused for a file outside the working directory', async () => {
     workIn({ 'a.yaml': APP, 'out/b.txt': '' });
     process.chdir('out');
-    expect(await refusalOf('', [...KUSTOMIZE, '../a.yaml'])).toContain('run fix from a folder that holds it');
+    expect(await refusalOf('', [...KUSTOMIZE, '../a.yaml'])).toContain('run fix from a folder that contains this file');
   });
 });
 
