@@ -312,3 +312,12 @@ describe('--wait', () => {
     ).toBe(1);
   });
 });
+
+test('SARIF reports a fault in an object that only the cluster has, and offers no edit for it', async () => {
+  const cluster = clusterOf(loopback, refused);
+  const monitor = { ...cluster.monitor, spec: { ...cluster.monitor.spec, sampleLimit: 10_000 } };
+  const { stdout, status } = await runOn(cluster, ['check', '-', '--format', 'sarif'], yamlOf([monitor]));
+  const { results } = JSON.parse(stdout).runs[0];
+  expect(results.map(({ ruleId, fixes }) => [ruleId, fixes])).toEqual([['loopback-bind', undefined]]);
+  expect(status).toBe(1);
+});

@@ -110,6 +110,8 @@ function uriOf(file: string): string {
 
 /** A finding's changes as SARIF's edits to files. It is undefined unless all of them may be made and shown. */
 function artifactChangesOf(changes: readonly Change[], offLimits: OffLimits): object[] | undefined {
+  // An object that is only in the cluster has no text to edit.
+  if (changes.some((change) => !originOf(change).span)) return undefined;
   if (!changes.length || changes.some((change) => originOf(change).span.length > LONGEST_DOCUMENT)) return undefined;
   if (changes.some((change) => offLimits.reasonAgainst(change))) return undefined;
   const { splices, failed, edits } = textChangesOf(changes);
