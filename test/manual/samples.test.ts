@@ -2,7 +2,7 @@
  * Follows each page with the packed package, and compares the output that it quotes. `-- -u` rewrites that output.
  * `PACKAGE=git+file:///path/to/clone` installs from a git URL instead.
  */
-import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { blocksOf, CODE_BLOCK, pagesOf, ROOT, read, readmeFinding } from './pages';
@@ -27,6 +27,19 @@ async function folderFor(page, name = page) {
   return folder;
 }
 
+/** The samples that depend on something outside their app, and say so. Every other scrape is up. */
+const ACCEPTED = {
+  'docs/guides/others.md': [
+    'ServiceMonitor/platform/ingress-nginx-metrics',
+    'PodMonitor/platform/pg-metrics',
+    expect.stringMatching(/^ScrapeConfig\/platform\//),
+  ],
+  'docs/guides/security.md': [
+    expect.stringMatching(/^ServiceMonitor\/widget-system\/widget-web-\w+-metrics$/),
+    'PodMonitor/widget-system/gadget-metrics',
+  ],
+};
+
 const COMPILE = [
   `${ROOT}/node_modules/.bin/tsc --noEmit --strict --skipLibCheck --module nodenext --target es2022`,
   `--typeRoots ${ROOT}/node_modules/@types --types node main.ts`,
@@ -38,7 +51,10 @@ test.for(WITH_SAMPLES)('%s does what it says', async (page) => {
   if (!existsSync(join(folder, 'main.ts'))) return;
   const [compiler, synthesis] = await Promise.all([COMPILE, 'npx tsx main.ts'].map((one) => reader.shell(folder, one)));
   expect({ compiler, synthesis }).toEqual({ compiler: '', synthesis: '' });
-  expect(await reader.shell(folder, 'npx cdk8s-scrape check dist --fail-on unknown')).toContain('0 errors, 0 warnings');
+  const report = JSON.parse(await reader.shell(folder, 'npx cdk8s-scrape check dist --fail-on unknown --format json'));
+  expect(report.findings.filter(({ suppressed }) => !suppressed)).toEqual([]);
+  const open = report.scrapes.filter(({ verdict }) => verdict !== 'up');
+  expect(open.map(({ monitor }) => monitor)).toEqual(ACCEPTED[page] ?? []);
 });
 
 test("the README's sample fails with the finding that the README quotes, once it is broken", async () => {
@@ -50,7 +66,7 @@ test("the README's sample fails with the finding that the README quotes, once it
 });
 
 test('the blocks that need a cluster are on pages that an end-to-end test reads', () => {
-  const tests = ['live', 'pruning'].map((name) => readFileSync(join(ROOT, `test/e2e/${name}.test.ts`), 'utf8')).join();
+  const tests = ['live', 'pruning'].map((name) => read(`test/e2e/${name}.test.ts`)).join();
   const pages = PAGES.filter((page) =>
     [...read(page).matchAll(CODE_BLOCK)].some(([, language, body]) => needsCluster(language, body)),
   );

@@ -67,7 +67,10 @@ test('any ports and endpoints either throw with a fix, or are scraped where aske
     const mayBeMistyped = ({ targets: [{ port }] }) =>
       !declared.some(({ containerPort }) => containerPort === port) &&
       declared.some(({ name, containerPort }) => name?.includes('metrics') && !scrapedPorts.includes(containerPort));
-    const isExplained = (one) => one.verdict === 'up' || isGuessed(one) || mayBeMistyped(one);
+    const isDoubted = ({ unknowns }) =>
+      unknowns.length > 0 &&
+      unknowns.every(({ reason }) => /never mentions|^init container \w+ also becomes a target/.test(reason));
+    const isExplained = (one) => one.verdict === 'up' || isGuessed(one) || (mayBeMistyped(one) && isDoubted(one));
     expect(report.scrapes.map(isExplained)).toEqual(asked.map(() => true));
     for (const [i, options] of asked.entries()) {
       expect(report.scrapes[i].targets).toMatchObject([{ port: numberOf(options, pod) ?? expect.any(Number) }]);

@@ -229,7 +229,11 @@ test.runIf(process.env.SHARED_DIR || existsSync(KSERVE))(
   async () => {
     workIn({ 'kserve.yaml': readFileSync(KSERVE) });
     const stderr = expect.stringContaining(
-      'loopback-bind: Deployment/kserve/llmisvc-controller-manager at kserve.yaml:1242',
+      [
+        'fixed loopback-bind: Deployment/kserve/llmisvc-controller-manager at kserve.yaml:1242',
+        '  container manager binds 127.0.0.1:8443, which nothing outside the pod can reach',
+        '  fix: pass --metrics-addr=:8443\n',
+      ].join('\n'),
     );
     expect(await run(['fix', 'kserve.yaml', '--write'])).toMatchObject({ status: 0, stderr });
     expect(readFileSync('kserve.yaml', 'utf8')).toContain('--metrics-addr=:8443');
