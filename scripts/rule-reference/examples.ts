@@ -7,7 +7,9 @@ import {
   bareKueue,
   certificate,
   dialect,
+  drop,
   endpoint,
+  keep,
   keyPairAt,
   kueue,
   meta,
@@ -21,6 +23,7 @@ import {
   proxy,
   relabelings,
   SERVER_NAME,
+  series,
   set,
   spec,
   targetPort,
@@ -105,9 +108,6 @@ const edit =
   (s) =>
     change(s.objects.findLast((object) => object.kind === kind));
 
-const series = (...metricRelabelings: Loose[]) => endpoint({ metricRelabelings });
-const keep = (label: string, regex: string) => ({ action: 'keep', sourceLabels: [label], regex });
-const drop = (label: string, regex: string) => ({ action: 'drop', sourceLabels: [label], regex });
 const tokenIn = (name: string) => endpoint({ authorization: { credentials: { name, key: 'token' } } });
 const operatorArgs = (...words: string[]) =>
   edit('Deployment', (operator) => Object.assign(operator.spec.template.spec.containers[0], { args: words }));

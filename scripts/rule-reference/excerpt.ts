@@ -3,10 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { dump } from 'js-yaml';
 import { isRecord } from '../../src/util/collections';
 import { type Path, showPath, valueAt } from '../../src/util/path';
+import { idOf } from '../../test/check/support/mending';
 import type { Loose } from '../../test/check/support/setup';
-
-export const idOf = ({ kind, metadata: { namespace, name } }: Loose) =>
-  [kind, namespace, name].filter(Boolean).join('/');
 
 const isListOfMaps = (value: unknown) => Array.isArray(value) && value.every(isRecord);
 

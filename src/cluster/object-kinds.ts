@@ -1,5 +1,5 @@
 /**
- * The kinds that a scrape can depend on, and how the API server validates their objects. All other kinds are
+ * The kinds that the checker reads, and how the API server validates their objects. All other kinds are
  * ignored.
  */
 

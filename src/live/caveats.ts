@@ -70,7 +70,10 @@ export function settledByAsking(result: ScrapeResult): ScrapeResult {
   return { ...result, unknowns };
 }
 
-/** The advice of the hops that makes no sense for a live cluster, and what replaces it. */
+/**
+ * The advice of the hops that makes no sense for a live cluster, and what replaces it. The text report recognises the
+ * original wording, so a reworded report has no "wired correctly" section and no remark on --complete.
+ */
 const ADVICE = [
   [SETTLE.collector, 'if a collector is installed, describe it with --collector'],
   [SETTLE.complete, 'check again once everything is deployed'],

@@ -13,7 +13,7 @@ const namesOf = memoized((image: string): string[] => {
   return [`${owner}/${plain}`, plain];
 });
 
-/** The last part of an image's repository, such as `controller`. */
+/** The last part of an image's repository, such as `controller`, normalised as `namesOf` describes. */
 export function repositoryOf(image: string): string {
   return namesOf(image)[1] ?? '';
 }

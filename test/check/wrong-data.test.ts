@@ -1,12 +1,20 @@
 /** Targets that are up, with other series than were meant. */
 import { expect, test } from 'vitest';
-import { all, endpoint, meta, plain, podMonitor, relabelings, spec, workloadKind } from './support/changes';
+import {
+  all,
+  drop,
+  endpoint,
+  keep,
+  meta,
+  plain,
+  podMonitor,
+  relabelings,
+  series,
+  spec,
+  workloadKind,
+} from './support/changes';
 import { check, verdicts } from './support/setup';
 import { testRule } from './support/test-rule';
-
-const series = (...metricRelabelings) => endpoint({ metricRelabelings });
-const keep = (label, regex) => ({ action: 'keep', sourceLabels: [label], regex });
-const drop = (label, regex) => ({ action: 'drop', sourceLabels: [label], regex });
 
 testRule('no-series-kept', {
   warns: {

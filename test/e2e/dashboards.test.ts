@@ -1,7 +1,6 @@
 /** A real Prometheus scrapes the recorded series through our objects, and answers the dashboards' queries. */
 import { Chart } from 'cdk8s';
 import {
-  Collector,
   ControllerAlerts,
   ControllerDashboard,
   ControllerDeployment,
@@ -187,9 +186,8 @@ describe('the limits on size', () => {
   const write = (name, count, serverSideApply?) =>
     synth((app) => {
       const json = { title: name, description: '<"é'.repeat(count) };
-      const collectors = [Collector.kubePrometheusStack({ release: 'kps', namespace: 'monitoring' })];
       const chart = new Chart(app, 'chart', { namespace: 'monitoring' });
-      new MetricsDashboard(chart, name, { json, collectors, serverSideApply });
+      new MetricsDashboard(chart, name, { json, collectors: [ADMINS], serverSideApply });
     });
 
   test('kubectl apply takes a dashboard just below the limit, and refuses one just above it', () => {

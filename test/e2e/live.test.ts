@@ -54,6 +54,8 @@ const objects = [
 const cluster = useCluster({ withAudit: true });
 const admin = userOf(cluster);
 const everywhere = sharedCheck(admin, '-A');
+const fileOf = (name, list) =>
+  write(`${cluster.network.dir}/${name}.yaml`, list.map((one) => dump(one, { skipInvalid: true })).join('---\n'));
 
 beforeAll(async () => {
   cluster.apply([...objects, ...viewRights('viewer')]);
@@ -106,7 +108,7 @@ test('the guide to a missing target runs', async () => {
 
 test("the manual's gate passes before and after applying", async () => {
   const working = objects.filter(({ metadata }) => metadata.namespace === 'edge');
-  write(`${cluster.network.dir}/dist/edge.yaml`, working.map((one) => dump(one, { skipInvalid: true })).join('---\n'));
+  fileOf('dist/edge', working);
   const [block] = blocksOf('docs/live.md', 'sh');
   await until(async () => {
     const { status, stdout, stderr } = await follow(block, '-ec');
@@ -226,8 +228,6 @@ describe('mending', () => {
 });
 
 describe('files over the cluster', () => {
-  const fileOf = (name, list) =>
-    write(`${cluster.network.dir}/${name}.yaml`, list.map((one) => dump(one, { skipInvalid: true })).join('---\n'));
   const next = plainController('release', 9090);
 
   test('only a scrape that they leave as it is has an observation, and a break in them is found', async () => {

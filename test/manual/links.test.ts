@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { memoized } from '../../src/util/collections';
 import { CODE_BLOCK, pagesOf, ROOT, read } from './pages';
 
 const proseOf = (page) => read(page).replace(CODE_BLOCK, '');
 
 /** The anchors that GitHub gives a page. It numbers the headings that repeat. */
-function anchorsOf(page) {
+const anchorsOf = memoized((page) => {
   const headings = (proseOf(page).match(/^#+ .*/gm) ?? []).map((line) =>
     line
       .toLowerCase()
@@ -16,7 +17,7 @@ function anchorsOf(page) {
   return headings
     .flatMap((anchor, i) => [anchor, `${anchor}-${headings.slice(0, i).filter((one) => one === anchor).length}`])
     .concat(read(page).match(/(?<=<a id=")[^"]+/g) ?? []);
-}
+});
 
 const linksOf = (page) =>
   [...proseOf(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]*))?\)/g)].map(([link, path, anchor]) => ({
@@ -26,12 +27,8 @@ const linksOf = (page) =>
   }));
 
 test.each([...pagesOf(), 'CHANGELOG.md'])('each link of %s leads to a file, and to a heading in it', (page) => {
-  const links = linksOf(page);
-  const files = new Set(links.filter(({ file, anchor }) => anchor && existsSync(file)).map(({ file }) => file));
-  const anchors = new Map([...files].map((file) => [file, anchorsOf(file)]));
-  const broken = links.filter(({ file, anchor }) =>
-    anchor ? !anchors.get(file)?.includes(anchor) : !existsSync(file),
-  );
+  const isBroken = ({ file, anchor }) => !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+  const broken = linksOf(page).filter(isBroken);
   expect(broken.map(({ link }) => link)).toEqual([]);
 });
 

@@ -142,9 +142,11 @@ export class Collectors {
    * those of its scope that evaluate rules, and a dashboard for all those of its scope.
    */
   declaredBy(entry: Entry): KnownCollector[] {
-    if (entry.kind === 'ConfigMap') return this.declared.get(entry)?.flat() ?? this.defaultsOf(entry);
-    const defaults = entry.kind === prometheusRuleKind.kind ? this.defaultsOf(entry) : [];
-    return this.declared.get(entry)?.flat() ?? defaults.filter((one) => one.readsRules ?? one.rulerReads);
+    const declared = this.declared.get(entry);
+    if (declared) return declared.flat();
+    if (entry.kind === 'ConfigMap') return this.defaultsOf(entry);
+    if (entry.kind !== prometheusRuleKind.kind) return [];
+    return this.defaultsOf(entry).filter((one) => one.readsRules ?? one.rulerReads);
   }
 
   selects(collector: KnownCollector, { kind, source }: InputJob): Maybe {

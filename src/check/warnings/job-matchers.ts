@@ -28,7 +28,7 @@ interface KnownJob {
 const JOB_VALUE = /job["'`]?\s*=~?\s*["'`]([^"'`]*)/g;
 
 export function jobMismatches(index: ClusterIndex): WarningCheck {
-  const queries = queriesIn(index).filter(({ text }) => text.includes('job'));
+  const queries = queriesIn(index).filter(({ text }) => text.search(JOB_VALUE) >= 0);
   if (!queries.length) return {};
   // The values that the `job` label of some scrape has, or may have.
   const possible = new Set(gather(index.jobs, namesBehindDiscovery));

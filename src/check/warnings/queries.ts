@@ -25,10 +25,12 @@ export interface DashboardFile {
   readonly json?: Json;
 }
 
+export const hasDashboardLabel = ({ labels }: Entry) => Object.hasOwn(labels, USUAL_SIDECAR.label);
+
 export const dashboardFilesIn = perIndex(({ cluster }): DashboardFile[] =>
   gather(cluster.all('ConfigMap'), (entry) =>
     gather(Object.entries(entry.body.data ?? {}), ([key, text]) => {
-      const isLabelled = key.endsWith('.json') && Object.hasOwn(entry.labels, USUAL_SIDECAR.label);
+      const isLabelled = key.endsWith('.json') && hasDashboardLabel(entry);
       const json = isLabelled || /"(panels|schemaVersion)"/.test(text) ? parsed(text) : undefined;
       return isLabelled || (json && isDashboard(json)) ? [{ entry, key, text, json }] : undefined;
     }),
@@ -72,9 +74,12 @@ export const queriesIn = perIndex((index): Query[] => {
   ];
 });
 
+/** Two checks read each query, and dashboards repeat their queries. */
+const parsedSelectors = memoized((text: string) => selectorsIn(text));
+
 /** The selectors of a query, without the matchers whose values are variables. */
 export function selectorsOf({ text, mayBeLogQl }: Query): Matcher[][] {
-  const selectors = selectorsIn(text).filter((matchers) => !mayBeLogQl || matchers.some(isOnName));
+  const selectors = parsedSelectors(text).filter((matchers) => !mayBeLogQl || matchers.some(isOnName));
   return selectors.map((matchers) => matchers.filter(({ label, value }) => !(label + value).includes(SOME_VALUE)));
 }
 

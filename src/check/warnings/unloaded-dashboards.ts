@@ -15,7 +15,7 @@ import { isDeployedByOthers } from '../hops/match/deployed-by-others';
 import type { Warning } from '../results/outcome';
 import type { ClusterIndex } from '../scrape/cluster-index';
 import { grafanasFor, hasLabel, isSearched, type KnownGrafana, loads, MAX_GRAFANAS } from './grafanas';
-import { type DashboardFile, dashboardFilesIn } from './queries';
+import { type DashboardFile, dashboardFilesIn, hasDashboardLabel } from './queries';
 import { RULES } from './rules';
 
 const OPENSHIFT_LABEL = 'console.openshift.io/dashboard';
@@ -30,7 +30,7 @@ export function unloadedDashboards(index: ClusterIndex): Warning[] {
     if (isUsed(file.entry) || own(file.entry.labels, OPENSHIFT_LABEL)) return undefined;
     const grafanas = grafanasFor(index, file.entry);
     const loading = grafanas.find((one) => loads(one, file.entry));
-    const isMeant = loading || Object.hasOwn(file.entry.labels, USUAL_SIDECAR.label);
+    const isMeant = loading || hasDashboardLabel(file.entry);
     const fault = (isMeant && fileFault(file)) || unfound(index, file.entry, grafanas);
     const found = fault ?? (loading && clashOf(file, loading, takenIn(loading)));
     return found ? [found] : undefined;
@@ -58,7 +58,7 @@ function unfound(index: ClusterIndex, entry: Entry, grafanas: readonly KnownGraf
   const at = place(entry, 'metadata', closest ? 'namespace' : 'labels');
   if (!sidecar) {
     // With no label, it may be for pods or a GrafanaDashboard that the input lacks.
-    if (!title || !Object.hasOwn(entry.labels, USUAL_SIDECAR.label)) return undefined;
+    if (!title || !hasDashboardLabel(entry)) return undefined;
     const fix = 'turn on the sidecar for dashboards, mount the ConfigMap, or name it in a GrafanaDashboard';
     return warning(at, `${title} has no sidecar that loads dashboards from labelled ConfigMaps`, fix);
   }

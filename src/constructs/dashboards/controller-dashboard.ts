@@ -26,7 +26,8 @@ export interface ControllerDashboardProps extends DashboardOptions {
   /**
    * The dashboard's title. Grafana needs it to be unique within a folder.
    *
-   * @default - the monitor's namespace and name
+   * @default - the monitor's namespace and name, with `-pod` or `-address` for such a monitor; `metadata.name`, if it is
+   * given, replaces that name
    */
   readonly title?: string;
 

@@ -8,7 +8,7 @@ import { type Collector, profileOfCollector } from '../../collectors/stacks/coll
 import type { Json } from '../../grafana/dashboard';
 import { DATA_KEY, DNS_SUBDOMAIN, deriveName } from '../../kube/names';
 import { ANNOTATIONS } from '../../kube/own-keys';
-import { gather, own } from '../../util/collections';
+import { gather, memoized, own } from '../../util/collections';
 import { suffixFor, tenantLabelOf } from '../alerts/rule-object';
 import type { Monitor } from '../monitors/monitor';
 import { emit } from '../objects/emit';
@@ -41,7 +41,8 @@ export interface DashboardOptions {
    * The metadata of the ConfigMap or GrafanaDashboard.
    *
    * @default - in the namespace that Grafana watches, or else the monitor's or the chart's; named
-   * `<monitor>-dashboard`, or with no monitor, after the construct's path
+   * `<monitor>-dashboard`, with `-pod` or `-address` after `<monitor>` for such a monitor, or with no monitor, after the
+   * construct's path; in another namespace, the name starts with the monitor's or the chart's namespace and a dot
    */
   readonly metadata?: ApiObjectMetadata;
 }
@@ -90,11 +91,13 @@ export function emitDashboard(scope: Construct, request: DashboardRequest): ApiO
         annotations: { ...grafana.annotations, ...metadata?.annotations },
       },
     });
-    const produce = () => {
-      const json = textOf(request.produce(grafana.datasource, id));
+    // A MetricsDashboard gives the same object on every render.
+    const checkedText = memoized((dashboard: Json) => {
+      const json = textOf(dashboard);
       checkSize(scope, json, manifestOf(json), request.serverSideApply);
       return json;
-    };
+    }, 1);
+    const produce = () => checkedText(request.produce(grafana.datasource, id));
     produce();
     return emit(scope, i ? `Resource${i}` : 'Resource', manifestOf(Lazy.any({ produce })));
   });
@@ -183,10 +186,11 @@ function checkSize(where: Construct, json: string, manifest: { metadata: ApiObje
   const size = Buffer.byteLength(json);
   if (size > MAX_CONFIG_MAP)
     throw tooLarge(size, 'an object can store only 1024 KiB', 'split it into several dashboards');
+  if (isServerSide) return;
   // kubectl's copy is JSON as Go writes it, with six characters for each of these three. Tools add labels of their own.
   const copy = JSON.stringify([manifest, manifest.metadata.annotations]).replace(/[<>&]/g, '------');
   const applied = Buffer.byteLength(copy) + KIB;
-  if (isServerSide || applied <= MAX_ANNOTATIONS) return;
+  if (applied <= MAX_ANNOTATIONS) return;
   throw tooLarge(
     applied,
     'kubectl apply keeps a copy of it in an annotation of at most 256 KiB',

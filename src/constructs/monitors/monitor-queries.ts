@@ -14,7 +14,6 @@ import {
   identifyingLabels,
   jobAsRead,
   namespacesMatcher,
-  type SeriesLabels,
   scrapedLabelsOf,
   seriesLabelsOf,
   upLabelsOf,
@@ -38,9 +37,10 @@ export class MonitorQueries {
   readonly matchers: string;
   /** The labels that identify the source of a series. An alert keeps them, so that it can be routed by them. */
   readonly origin: string[];
-  /** For each endpoint, the labels of its series as they are scraped, and as they are stored. */
+  /** Whether the series keep the label `instance`. */
+  readonly hasInstances: boolean;
+  /** For each endpoint, the labels of its series as they are scraped. */
   private readonly scraped: Map<string, string>[];
-  private readonly labels: SeriesLabels[];
   /** For each label that both the series and their target have, the names under which the series' value is stored. */
   private readonly storedAs = new Map<string, string[]>();
 
@@ -54,7 +54,8 @@ export class MonitorQueries {
     const asRead = jobAsRead(monitor);
     const up = upLabelsOf(monitor, asRead);
     this.scraped = scrapedLabelsOf(monitor, up, hasNamespaces);
-    this.labels = withGivenJob(where, monitor, seriesLabelsOf(monitor, this.scraped), job);
+    const stored = withGivenJob(where, monitor, seriesLabelsOf(monitor, this.scraped), job);
+    this.hasInstances = stored.every(({ instance }) => instance);
 
     const overrides = collectors.map((one) => !!profileOfCollector(one).settings.overridesHonorLabels);
     const honored = gather(asRead.endpoints, ({ honorLabels }) =>
@@ -63,7 +64,7 @@ export class MonitorQueries {
     // A label that the series bring themselves does not identify their target.
     const own = hasNamespaces && honored.includes(true) ? [...OWN_LABELS, 'namespace'] : OWN_LABELS;
     const names = identifyingLabels(monitor).filter((name) => !own.includes(name));
-    this.matchers = matchersFor(this.labels, names) + namespacesMatcher(monitor, 'series');
+    this.matchers = matchersFor(stored, names) + namespacesMatcher(monitor, 'series');
     this.origin = unique([...names, 'namespace']).filter((name) => name !== TENANT_LABEL);
 
     const ofTarget = new Set([...this.origin, 'instance', 'pod']);
@@ -72,11 +73,6 @@ export class MonitorQueries {
       if (!value || ofTarget.has(name)) continue;
       this.storedAs.set(name, unique(honored.map((isHonored) => (isHonored ? name : `exported_${name}`))));
     }
-  }
-
-  /** Whether the series keep the label `instance`. */
-  get hasInstances(): boolean {
-    return this.labels.every(({ instance }) => instance);
   }
 
   /** Whether the series of a query can get past the monitor's metric relabelings. */

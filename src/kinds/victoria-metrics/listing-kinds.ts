@@ -25,10 +25,16 @@ import { vmProbeSpec, vmScrapeConfigSpec, vmStaticScrapeSpec } from './shapes';
 
 type ProbeSpec = Shaped<typeof vmProbeSpec>;
 
-function listingKind(kind: string, spec: MapShape, read: ScrapeKind['read'], write: SpecWriter) {
+function listingKind(
+  kind: string,
+  spec: MapShape,
+  read: ScrapeKind['read'],
+  write: SpecWriter,
+  { hasPoolPerEndpoint = false } = {},
+) {
   const common = vmKind(kind, spec, (job) => conform(write(job), spec).value as object);
   const scrapePool: ScrapeKind['scrapePool'] = (job, endpoint) =>
-    monitorPool(kind, job, 'targetEndpoints' in spec ? endpoint : undefined);
+    monitorPool(kind, job, hasPoolPerEndpoint ? endpoint : undefined);
   return {
     ...common,
     via: 'addresses',
@@ -51,7 +57,7 @@ export const vmListingKinds: readonly ScrapeKind[] = [
     unreadDiscovery: ({ source }) => targetsOf(asWritten(source)).unread,
     lastRules: rulesToCallProber,
   },
-  listingKind('VMStaticScrape', vmStaticScrapeSpec, readStaticScrape, writeStaticScrape),
+  listingKind('VMStaticScrape', vmStaticScrapeSpec, readStaticScrape, writeStaticScrape, { hasPoolPerEndpoint: true }),
   {
     ...listingKind('VMScrapeConfig', vmScrapeConfigSpec, readScrapeConfig, writeScrapeConfig),
     unreadDiscovery: ({ source }) => discoveryIn(asWritten(source)),

@@ -1,11 +1,10 @@
 /** Relabeling that leaves a series or a label with no name, or with one that Prometheus refuses. */
 import { expect, test } from 'vitest';
 import { Collector } from '../../../src/collectors/stacks/collector';
-import { endpoint, meta, relabelings, spec } from '../support/changes';
+import { meta, relabelings, series, spec } from '../support/changes';
 import { type Change, check, errors, type Loose, warnings } from '../support/setup';
 import { testRule } from '../support/test-rule';
 
-const series = (...metricRelabelings: Loose[]) => endpoint({ metricRelabelings });
 const rename = (replacement: string, more: Loose = {}) => ({ targetLabel: '__name__', replacement, ...more });
 const ofName = (regex: string) => ({ sourceLabels: ['__name__'], regex });
 const mapsPodLabels = (replacement: string) =>

@@ -40,6 +40,9 @@ export const path = (value: string) => endpoint({ path: value });
 export const args = (...words: string[]) => set('container', { args: words });
 export const env = (...variables: Loose[]) => set('container', { env: variables });
 export const relabelings = (...rules: Loose[]) => endpoint({ relabelings: rules });
+export const series = (...metricRelabelings: Loose[]) => endpoint({ metricRelabelings });
+export const keep = (label: string, regex: string) => ({ action: 'keep', sourceLabels: [label], regex });
+export const drop = (label: string, regex: string) => ({ action: 'drop', sourceLabels: [label], regex });
 export const dialect = (value: Loose) =>
   meta('workload', {
     annotations: { [ANNOTATIONS.dialect]: typeof value === 'string' ? value : JSON.stringify([value]) },

@@ -5,7 +5,7 @@ import { check } from '../../../src/check/engine';
 import { patchOf } from '../../../src/check/fixes/changes';
 import { type Change, setUp } from './setup';
 
-const idOf = ({ kind, metadata: { namespace, name } }) => [kind, namespace, name].filter(Boolean).join('/');
+export const idOf = ({ kind, metadata: { namespace, name } }) => [kind, namespace, name].filter(Boolean).join('/');
 
 export function withPatches(objects, patches) {
   const distinct = [...new Map(patches.map((patch) => [JSON.stringify(patch), patch])).values()];

@@ -72,10 +72,10 @@ function locate(scrape: ScrapeContext, listed: ListedTarget & { at: Place }, kno
   const written = labels.get('__address__') ?? '';
   if (isReadByVmagent(scrape)) splitUrl(labels);
   const { address, host, port = 0 } = urlOf(labels);
-  const isOwn = written === endpoint.prober || written === listed.address;
   const isProber = written === endpoint.prober;
-  const at = isOwn && !isProber ? listed.at : endpointPlace(scrape, isProber ? 'prober' : 'targetRules');
-  const isEditable = isOwn && written === address;
+  const isAsListed = !isProber && written === listed.address;
+  const at = isAsListed ? listed.at : endpointPlace(scrape, isProber ? 'prober' : 'targetRules');
+  const isEditable = (isProber || isAsListed) && written === address;
   const dialled = { address, host: host.replace(/^\[(.*)\]$/, '$1'), port, at, isEditable };
   const dialling = { ...scrape, dialled };
 
