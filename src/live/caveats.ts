@@ -61,29 +61,30 @@ export function nothingFound(snapshot: Snapshot, { scope: { namespaces }, files 
   return warning(`no monitor was found for ${subject}`, 'add a monitor, or look elsewhere with -n NAMESPACE or -A');
 }
 
-const SETTLED_BY_ASKING: readonly (string | undefined)[] = [SETTLE.program, SETTLE.dialect, SETTLE.scrape, undefined];
+const ASK_COLLECTOR = 'check again when the target is running and the collector can be asked about it';
 
-/** In a live cluster, the way to learn what a program does is to ask the collector. */
-export function settledByAsking(result: ScrapeResult): ScrapeResult {
-  const settle = 'check again when the target is running and the collector can be asked about it';
-  const unknowns = result.unknowns.map((one) => (SETTLED_BY_ASKING.includes(one.settle) ? { ...one, settle } : one));
+/** In a live cluster, the collector can tell what a program does, and --complete is refused. */
+const LIVE_ADVICE = new Map<string | undefined, string>([
+  [SETTLE.program, ASK_COLLECTOR],
+  [SETTLE.dialect, ASK_COLLECTOR],
+  [SETTLE.scrape, ASK_COLLECTOR],
+  [undefined, ASK_COLLECTOR],
+  [SETTLE.complete, 'check again once everything is deployed'],
+]);
+
+export function withLiveAdvice(result: ScrapeResult): ScrapeResult {
+  const unknowns = result.unknowns.map((one) => ({ ...one, settle: LIVE_ADVICE.get(one.settle) ?? one.settle }));
   return { ...result, unknowns };
 }
 
-/**
- * The advice of the hops that makes no sense for a live cluster, and what replaces it. The text report recognises the
- * original wording, so a reworded report has no "wired correctly" section and no remark on --complete.
- */
-const ADVICE = [
-  [SETTLE.collector, 'if a collector is installed, describe it with --collector'],
-  [SETTLE.complete, 'check again once everything is deployed'],
-] as const;
+/** The text report recognises the advice that this replaces, so a reworded report has no "wired correctly" section. */
+const DESCRIBE_COLLECTOR = 'if a collector is installed, describe it with --collector';
 
 /** Our phrase, or else text that is not ours: a value in double quotes, or the words of a collector or an operator. */
 const PHRASE_OR_QUOTE = new RegExp(`\\b(to )?(the input)\\b|"[^"]*"|${QUOTE_TO_THE_END.source}`, 'gs');
 
 function inTermsOfCluster(text: string): string {
-  const advised = ADVICE.reduce((rest, [forFiles, forCluster]) => rest.replaceAll(forFiles, forCluster), text);
+  const advised = text.replaceAll(SETTLE.collector, DESCRIBE_COLLECTOR);
   return advised.replace(PHRASE_OR_QUOTE, (quote, to, phrase) => {
     if (!phrase) return quote;
     // To add an object "to the cluster" would be advice to deploy it.

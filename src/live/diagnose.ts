@@ -3,7 +3,7 @@
 import { type Checked, conclude, examine } from '../check/engine';
 import { type Covers, coversOf } from '../check/report/view';
 import { RULES } from '../check/warnings/rules';
-import { asksForScrapes, gapsThatMatter, nothingFound, settledByAsking, unreadMonitorsOf } from './caveats';
+import { asksForScrapes, gapsThatMatter, nothingFound, unreadMonitorsOf, withLiveAdvice } from './caveats';
 import { liveViewOf } from './observed/observe';
 import { changedScrapes, inputsOf, overlayOf } from './overlay';
 import { namespaceIn } from './read/scope';
@@ -42,7 +42,7 @@ export function diagnose(snapshot: Snapshot, liveOptions: LiveOptions): Diagnosi
     ...checked,
     report: {
       ...report,
-      scrapes: report.scrapes.map(settledByAsking),
+      scrapes: report.scrapes.map(withLiveAdvice),
       notFollowed: [...unread, ...(report.notFollowed ?? []), ...view.pools],
       caveats: [...view.caveats, ...gapsThatMatter(snapshot, report)],
     },

@@ -321,3 +321,16 @@ test('SARIF reports a fault in an object that only the cluster has, and offers n
   expect(results.map(({ ruleId, fixes }) => [ruleId, fixes])).toEqual([['loopback-bind', undefined]]);
   expect(status).toBe(1);
 });
+
+test('no advice names --complete, which --live refuses', async () => {
+  const release = {
+    apiVersion: 'helm.toolkit.fluxcd.io/v2',
+    kind: 'HelmRelease',
+    metadata: { name: 'db', namespace: 'data' },
+    spec: { chart: { spec: { chart: 'db' } } },
+  };
+  const { monitor } = clusterOf(noToken, endpoint({ authorization: { credentials: { name: 'gone', key: 'token' } } }));
+  const { stdout } = await runOn(clusterOf(), ['check', '-'], yamlOf([release, monitor]));
+  expect(stdout).toContain('to find out: check again once everything is deployed');
+  expect(stdout).not.toContain('--complete');
+});
