@@ -1,5 +1,6 @@
 import { Duration } from 'cdk8s';
 import {
+  Collector,
   ControllerAlerts,
   MetricsProbe,
   MetricsService,
@@ -108,6 +109,15 @@ test('a stack that takes no rules, a tenant and a probe are refused', () => {
   const props = { proberAddress: 'prober.ops.svc:9115', targets: ['https://a.example'], collectors: [KPS] };
   const probe = new MetricsProbe(chart, 'probe', props);
   expect(() => new ControllerAlerts(chart, 'b', { monitor: probe })).toThrow('a Probe scrapes no controller');
+});
+
+test('scrapes too far apart for the alerts to fire are refused', () => {
+  expect(alerted({}, { interval: Duration.minutes(4) }).rules()).toHaveLength(6);
+  expect(() => alerted({}, { interval: Duration.minutes(5) })).toThrow(
+    /^chart\/alerts: .* scrapes every 5m.*set its interval to 4 minutes or less$/,
+  );
+  const slow = Collector.custom({ namespace: 'monitoring', serviceAccountName: 'prometheus', scrapeInterval: '10m' });
+  expect(() => alerted({}, { collectors: [slow] })).toThrow('scrapes every 10m');
 });
 
 test('a job that only the cluster knows is asked for', () => {

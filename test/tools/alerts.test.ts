@@ -42,6 +42,8 @@ function scraped(options) {
 const ours = (instance, more) => ({ job: 'ctl-metrics', namespace: 'ops', instance, ...more });
 const down = (instance, more) => ({ alertname: 'ScrapeTargetDown', instance, ...more });
 const ABSENT = { alertname: 'ScrapeTargetAbsent' };
+const silentFor = (minutes) => Object.fromEntries(Array.from({ length: minutes }, (_, minute) => [minute, []]));
+const quarterHourly = (...values) => values.join(' _x14 ');
 
 test('nothing fires while the target is up, through a blip, or for other targets', () => {
   const series = [
@@ -50,8 +52,7 @@ test('nothing fires while the target is up, through a blip, or for other targets
     [ours('c', { namespace: 'other' }), '0x12'],
     [ours('a', { scrape_tenant: 'team-a' }), '0x12'],
   ];
-  const never = Object.fromEntries(Array.from({ length: 13 }, (_, minute) => [minute, []]));
-  expect(promtool(scraped(), {}, series, never)).toBe('as expected');
+  expect(promtool(scraped(), {}, series, silentFor(13))).toBe('as expected');
 });
 
 test('down fires for the one pod after the duration, and ends when it is back', () => {
@@ -71,6 +72,35 @@ test('absent fires when the last pod has gone, whatever other jobs there are', (
   expect(promtool(scraped(), { duration: Duration.minutes(2) }, series, { 3: [], 5: [], 6: [ABSENT], 8: [] })).toBe(
     'as expected',
   );
+});
+
+describe('scrapes that are further apart than Prometheus looks back', () => {
+  const slow = () => scraped({ interval: Duration.minutes(15) });
+
+  test('raise nothing before the first, between two, or for one that fails', () => {
+    const series = [[ours('a'), `_x14 ${quarterHourly(1, 1, 0, 1, 1)}`]];
+    expect(promtool(slow(), {}, series, silentFor(80))).toBe('as expected');
+  });
+
+  test('are down once they have failed for two intervals, until one succeeds', () => {
+    const series = [[ours('a'), quarterHourly(1, 0, 0, 0, 1)]];
+    expect(promtool(slow(), {}, series, { 44: [], 45: [down('a')], 59: [down('a')], 60: [] })).toBe('as expected');
+  });
+
+  test('are absent once they have stopped', () => {
+    expect(promtool(slow(), {}, [[ours('a'), '1']], { 59: [], 61: [ABSENT] })).toBe('as expected');
+  });
+
+  test("keep the user's duration, and count for an endpoint that is added later", () => {
+    const setUp = scraped();
+    setUp.monitor.addEndpoint({ path: '/jvm', interval: Duration.minutes(15) });
+    const series = [
+      [ours('a', { endpoint: 'metrics' }), '1x60'],
+      [ours('a', { endpoint: 'metrics/jvm' }), quarterHourly(1, 0, 0)],
+    ];
+    const expected = { 14: [], 22: [], 23: [down('a')] };
+    expect(promtool(setUp, { duration: Duration.minutes(8) }, series, expected)).toBe('as expected');
+  });
 });
 
 test('absent fires when one of two endpoints has gone', () => {
@@ -171,6 +201,17 @@ describe.each([
   test('warns 14 days before a certificate expires, until it is renewed', () => {
     const series = [...UP, [of(A), `${14 * DAY + 90}x9 ${90 * DAY}`, EXPIRY], [of(B), `${90 * DAY}x10`, EXPIRY]];
     expect(promtool(probed(), {}, series, { 6: [], 7: [expiring(A)], 10: [] })).toBe('as expected');
+  });
+
+  test('fails and warns although it runs only every 15 minutes', () => {
+    const series = [
+      ...[A, B].map((target) => [of(target), quarterHourly(1, 1, 1)]),
+      [of(A), quarterHourly(DAY, DAY, DAY), EXPIRY],
+      [of(B), quarterHourly(0, 0, 0), SUCCESS],
+    ];
+    const firing = [expiring(A), failed(B)];
+    const setUp = probed({ interval: Duration.minutes(15) });
+    expect(promtool(setUp, {}, series, { 29: [], 30: firing, 44: firing })).toBe('as expected');
   });
 
   test('takes another notice, and says until when the certificate is valid', () => {

@@ -1,6 +1,7 @@
 import type { ApiObject, ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { type Alert, CONTROLLER_ALERTS } from '../../programs/controller-alerts';
+import { formatInUnits } from '../../prometheus/values';
 import { compact, gather } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { MonitorQueries } from '../monitors/monitor-queries';
@@ -15,6 +16,7 @@ import {
   checkMonitor,
   emitRules,
   ruleDuration,
+  slowIntervalOf,
 } from './rule-object';
 
 /** Changes one of the alerts of `ControllerAlerts`. */
@@ -52,7 +54,7 @@ export interface ControllerAlertOptions {
 export interface ControllerAlertsProps extends AlertsOptions {
   /**
    * The controller's monitor. It throws if the monitor drops every series that the alerts read, as a `TenantMonitor`
-   * does.
+   * does, or if its interval is over 4 minutes.
    */
   readonly monitor: Monitor;
 
@@ -147,6 +149,7 @@ export class ControllerAlerts extends MetricsResource {
     // Endpoints may be added until synthesis.
     const produce = () => {
       const queries = new MonitorQueries(this, monitor._writer, { job });
+      refuseSlowScrapes(this, monitor);
       if (!chosen.some(({ query }) => queries.mayKeep(query('')))) {
         const text = `the metric relabelings of ${monitor.node.path} leave no series that these alerts read`;
         throw misuse(
@@ -166,6 +169,13 @@ export class ControllerAlerts extends MetricsResource {
     this.apiObject = object;
     this.resourceType = kind.plural;
   }
+}
+
+function refuseSlowScrapes(where: Construct, monitor: Monitor): void {
+  const interval = slowIntervalOf(monitor);
+  if (!interval) return;
+  const text = `${monitor.node.path} scrapes every ${formatInUnits(interval)}, which is too seldom for these alerts to fire`;
+  throw misuse(where, `${text}; set its interval to 4 minutes or less`);
 }
 
 /** The alert with the user's changes, or nothing if it is turned off. */

@@ -9,7 +9,7 @@ import type { RuleKind, WrittenRule } from '../../kinds/interfaces/rule-kind';
 import { prometheusRuleKind } from '../../kinds/operator/kinds';
 import { DNS_SUBDOMAIN, deriveName, MAX_RULE_NAMESPACE_AND_NAME, type NameRule } from '../../kube/names';
 import { ANNOTATIONS, LABELS } from '../../kube/own-keys';
-import { formatInUnits } from '../../prometheus/values';
+import { formatInUnits, parseDuration } from '../../prometheus/values';
 import { gather } from '../../util/collections';
 import type { Monitor } from '../monitors/monitor';
 import { emit } from '../objects/emit';
@@ -88,6 +88,17 @@ const LABEL_NAME: NameRule = {
 
 export function checkMonitor(where: IConstruct, monitor: Monitor): void {
   if (!monitor?._writer) throw misuse(where, `monitor is ${show(monitor)}; pass a monitor, such as a Scrape's monitor`);
+}
+
+/** Prometheus looks back 5 minutes for a sample, and a scrape can be late. */
+const LONGEST_USUAL_INTERVAL = 4 * 60_000;
+
+/** The monitor's longest interval in milliseconds, if it is so long that a plain selector may find no sample. */
+export function slowIntervalOf({ _writer: writer, collectors }: Monitor): number | undefined {
+  const inherited = collectors.map((one) => profileOfCollector(one).settings.interval);
+  const intervals = writer.job.endpoints.flatMap(({ interval }) => interval ?? inherited);
+  const longest = Math.max(...intervals.map((one) => parseDuration(one) ?? 0));
+  return longest > LONGEST_USUAL_INTERVAL ? longest : undefined;
 }
 
 /** Writes one object for each kind that the collectors need, and returns the first. */

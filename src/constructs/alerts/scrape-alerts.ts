@@ -2,6 +2,7 @@ import { type ApiObject, type ApiObjectMetadata, Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { isListed } from '../../prometheus/job';
 import { matchersFor } from '../../prometheus/promql';
+import { formatInUnits } from '../../prometheus/values';
 import { unique } from '../../util/collections';
 import { ANYTHING, isKnown } from '../../util/placeholder';
 import type { Monitor } from '../monitors/monitor';
@@ -24,6 +25,7 @@ import {
   checkMonitor,
   emitRules,
   ruleDuration,
+  slowIntervalOf,
 } from './rule-object';
 
 /** Properties for `ScrapeAlerts`. */
@@ -34,7 +36,7 @@ export interface ScrapeAlertsProps extends AlertsOptions {
   /**
    * How long each alert's condition must last before it fires.
    *
-   * @default Duration.minutes(5)
+   * @default - 5 minutes, or twice the scrape interval if that is over 4 minutes
    */
   readonly duration?: Duration;
 
@@ -64,8 +66,10 @@ export interface ScrapeAlertsProps extends AlertsOptions {
  * - On a probe, `ProbeFailed` fires for each target whose `probe_success` is 0.
  * - On a probe, `ProbeCertificateExpiring` fires for each target whose certificate is about to expire.
  *
- * The alerts find a monitor's series by `job`, and for pods also by namespace, so give each monitor its own job. The
- * scrape interval must be shorter than 5 minutes, which is how far Prometheus looks back for a sample.
+ * The alerts find a monitor's series by `job`, and for pods also by namespace, so give each monitor its own job.
+ *
+ * If an interval of the monitor is over 4 minutes, the alerts read the last sample of two intervals. A target that was
+ * failing when it was removed then counts as failing for that long.
  */
 export class ScrapeAlerts extends MetricsResource {
   readonly resourceType: string;
@@ -74,7 +78,7 @@ export class ScrapeAlerts extends MetricsResource {
   constructor(scope: Construct, id: string, props: ScrapeAlertsProps) {
     super(scope, id);
     checkKeys(this, props, ['monitor', 'duration', 'certificateExpiresWithin', ...ALERTS_OPTIONS, 'metadata']);
-    const { monitor, metadata, job, duration = Duration.minutes(5) } = props ?? {};
+    const { monitor, metadata, job, duration } = props ?? {};
     checkMonitor(this, monitor);
     const pending = ruleDuration(this, 'duration', duration, 0);
     const notice = noticeOfExpiry(this, props);
@@ -84,9 +88,13 @@ export class ScrapeAlerts extends MetricsResource {
     // Endpoints may be added until synthesis.
     const produce = () => {
       const endpoints = withGivenJob(this, monitor._writer, upLabelsOf(monitor._writer), job);
-      const alerts = [...alertsOn(monitor, endpoints), ...(notice ? probeAlertsOn(monitor, endpoints, notice) : [])];
+      const interval = slowIntervalOf(monitor);
+      // One failed scrape stands for a whole interval, and a new target waits that long for its first scrape.
+      const window = interval ? formatInUnits(2 * interval) : undefined;
+      const ofProbe = notice ? probeAlertsOn(monitor, endpoints, notice, window) : [];
+      const alerts = [...alertsOn(monitor, endpoints, window), ...ofProbe];
       const rules = alerts.map(({ alert, expr, ...usual }) => {
-        return { alert, expr, for: pending, labels, annotations: { ...usual, ...annotations } };
+        return { alert, expr, for: pending ?? window ?? '5m', labels, annotations: { ...usual, ...annotations } };
       });
       return [{ rules }];
     };
@@ -108,20 +116,27 @@ function noticeOfExpiry(where: Construct, { monitor, certificateExpiresWithin: g
 
 const TARGET = '{{ $labels.instance }} of job {{ $labels.job }}';
 
-function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
+/** The newest sample of each series. Without a window, it is as old as Prometheus allows by default. */
+function latest(selector: string, window?: string): string {
+  return window ? `last_over_time(${selector}[${window}])` : selector;
+}
+
+function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[], window?: string) {
   const names = identifyingLabels(monitor._writer);
   const { via } = monitor._writer.first.kind;
   const title = `${monitor.kind} ${monitor.name}`;
   const matching = (all: readonly SeriesLabels[]) => matchersFor(all, names) + namespacesMatcher(monitor._writer, 'up');
   const hasSeveral = endpoints.length > 1;
   const each = unique(endpoints.map((labels) => matching([labels]) + (hasSeveral ? endpointMatcher(labels) : '')));
+  const absent = (matchers: string) =>
+    window ? `absent_over_time(up{${matchers}}[${window}])` : `absent(up{${matchers}})`;
   const which = hasSeveral ? '{{ with $labels.endpoint }} for endpoint {{ . }}{{ end }}' : '';
   // A probe's `up` is about its prober, although `instance` names the probed target.
   const isProbe = via === 'probes';
   return [
     {
       alert: 'ScrapeTargetDown',
-      expr: `up{${matching(endpoints)}} == 0`,
+      expr: `${latest(`up{${matching(endpoints)}}`, window)} == 0`,
       summary: isProbe ? 'A prober gives no result.' : 'A metrics endpoint is down.',
       description: isProbe
         ? `The prober cannot be scraped for ${TARGET}. It may be down or slow, or lack the module.`
@@ -129,7 +144,7 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
     },
     {
       alert: 'ScrapeTargetAbsent',
-      expr: each.map((matchers) => `absent(up{${matchers}})`).join(' or '),
+      expr: each.map(absent).join(' or '),
       summary: isProbe ? 'A probe is not being run.' : 'A metrics endpoint has disappeared.',
       description: isListed(via) ? `No target of ${title} is being scraped.` : `${title} finds no target${which}.`,
     },
@@ -137,7 +152,12 @@ function alertsOn(monitor: Monitor, endpoints: readonly SeriesLabels[]) {
 }
 
 /** These read the prober's own series. Unlike `up`, those pass through the metric relabelings. */
-function probeAlertsOn({ _writer: writer }: Monitor, endpoints: readonly SeriesLabels[], noticeSeconds: number) {
+function probeAlertsOn(
+  { _writer: writer }: Monitor,
+  endpoints: readonly SeriesLabels[],
+  noticeSeconds: number,
+  window?: string,
+) {
   const names = identifyingLabels(writer);
   const derived = upLabelsOf(writer);
   // A job that the user gave applies to these series too, unless a metric relabeling replaces it.
@@ -149,17 +169,17 @@ function probeAlertsOn({ _writer: writer }: Monitor, endpoints: readonly SeriesL
   // If the new job is unknown, the instances of `up` identify this probe's series.
   const ofTargets = series.every(({ job }) => isKnown(job))
     ? ''
-    : ` and on (instance) up{${matchersFor(endpoints, names)}}`;
+    : ` and on (instance) ${latest(`up{${matchersFor(endpoints, names)}}`, window)}`;
   return [
     {
       alert: 'ProbeFailed',
-      expr: `probe_success{${matchers}} == 0${ofTargets}`,
+      expr: `${latest(`probe_success{${matchers}}`, window)} == 0${ofTargets}`,
       summary: 'A probed target is failing.',
       description: `The probe of ${TARGET} fails.`,
     },
     {
       alert: 'ProbeCertificateExpiring',
-      expr: `probe_ssl_earliest_cert_expiry{${matchers}} < time() + ${noticeSeconds}${ofTargets}`,
+      expr: `${latest(`probe_ssl_earliest_cert_expiry{${matchers}}`, window)} < time() + ${noticeSeconds}${ofTargets}`,
       summary: "A probed target's certificate is about to expire.",
       description: `A certificate of ${TARGET} is valid only until {{ $value | humanizeTimestamp }}.`,
     },
