@@ -101,6 +101,12 @@ export function otherProtocolOn(
   return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
 }
 
+/** The protocol of a database or a broker, if the image is that server's and the number is that server's default. */
+export function nativeProtocolOn(pod: PodSpec, port: number, image?: string): OtherProtocol['server'] | undefined {
+  const server = protocolOfImage(image);
+  return server?.ports.includes(port) && !callsTo(pod, port).some(({ scheme }) => scheme) ? server : undefined;
+}
+
 /** A Service's port is often named after the app, or `tcp` for a load balancer, so only gRPC counts in its name. */
 export function otherProtocolInService(name?: string, appProtocol?: string): OtherProtocol | undefined {
   if (appProtocol) return byAppProtocol(appProtocol);

@@ -53,6 +53,17 @@ test.each([
   expect(check(...[changes].flat()).scrapes).toMatchObject([{ verdict: 'unknown', wired: false }]);
 });
 
+test.each([
+  ['postgres:17', 5432],
+  ['redis:8', 6379],
+])('an annotation does not make the own port of %s up', (image, port) => {
+  const report = check(app(port, { image }), annotated({ 'prometheus.io/port': `${port}` }));
+  expect(report).toMatchObject({
+    scrapes: [{ verdict: 'unknown', wired: false }],
+    findings: [{ rule: 'port-in-doubt', severity: 'warning' }],
+  });
+});
+
 const AGAINST = [
   ['loopback under another name', 'loopback-bind', args('--http-endpoint=127.0.0.1:8080')],
   ['loopback in a variable', 'loopback-bind', variables({ STATS_SINK: 'localhost:8080' })],

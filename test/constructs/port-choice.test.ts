@@ -69,6 +69,23 @@ test.each([
   ]);
 });
 
+describe("a database's own port", () => {
+  const postgres = { image: 'postgres:17' };
+
+  test.each([{ port: 5432 }, { portName: 'main' }])('is not up just because the user names it: %j', (options) => {
+    expect(synth(withOnly(port(5432, 'main'), postgres, options)).verdicts).toEqual(['unknown']);
+    expect(stderr.text).toMatch(/warning port-in-doubt.*postgres:17 uses that port for PostgreSQL.*postgres_exporter/s);
+  });
+
+  test.each([
+    ['the image is not that of the database', port(5432), {}],
+    ['the number is not that of the database', port(9187), postgres],
+    ['a probe calls it over HTTP', port(5432), { ...postgres, livenessProbe: { httpGet: { port: 5432 } } }],
+  ])('is up if the user names it and %s', (_, only, container) => {
+    expect(synth(withOnly(only, container, { port: only.containerPort })).verdicts).toEqual(['up']);
+  });
+});
+
 test.each([{ appProtocol: 'http' }, { name: 'https' }, { name: 'tcp' }])('a Service with %j is no obstacle', (more) => {
   const chart = withOnly(port(8080));
   add(chart, front(more));

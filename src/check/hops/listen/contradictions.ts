@@ -9,7 +9,7 @@ import { SAYS_METRICS } from '../../../kube/well-known';
 import { hasHiddenConfig } from '../../../pods/config-files';
 import type { OtherSetting } from '../../../pods/guesses';
 import type { Listener } from '../../../pods/listener';
-import { otherProtocolOn } from '../../../pods/ports';
+import { nativeProtocolOn, otherProtocolOn } from '../../../pods/ports';
 import { isProbed, listenersOf } from '../../../pods/servers';
 import { protocolOnPort } from '../../../programs/protocols';
 import { addressNameOf } from '../../../programs/setting-names';
@@ -31,9 +31,11 @@ export function withoutServer(evidence: Evidence): Outcome | undefined {
 export function contradiction(evidence: Evidence, listener: Listener): Outcome | undefined {
   const likelier = likelierServer(evidence, listener);
   if (likelier) return likelier;
-  if (evidence.statements.length) return mistypedPort(evidence, listener);
+  if (evidence.statements.length) return mistypedPort(evidence, listener) ?? portOfDatabase(evidence, listener);
   return (
-    annotatedElsewhere(evidence, listener) ?? movedBySetting(evidence, listener) ?? otherPurpose(evidence, listener)
+    annotatedElsewhere(evidence, listener) ??
+    movedBySetting(evidence, listener) ??
+    (showsMetrics(evidence, listener) ? portOfDatabase(evidence, listener) : otherPurpose(evidence, listener))
   );
 }
 
@@ -129,6 +131,18 @@ function mistypedPort(evidence: Evidence, { shownBy }: Listener): Outcome | unde
     : undefined;
 }
 
+/** Where a database's image and its default port agree, they outweigh a statement or an annotation. */
+function portOfDatabase(evidence: Evidence, { shownBy }: Listener): Outcome | undefined {
+  for (const { process } of shownBy ? evidence.owners : []) {
+    const { image } = process.container;
+    const protocol = nativeProtocolOn(evidence.workload.spec, evidence.port, image);
+    if (!protocol) continue;
+    const fix = `add ${protocol.exporter ?? 'an exporter'}, and point the scrape at its port`;
+    return doubtPort(evidence, `the image ${image} uses that port for ${protocol.name}, and not for HTTP`, fix);
+  }
+  return undefined;
+}
+
 function isInUse({ workload }: Evidence, port: number): boolean {
   return podDeclares(workload, port) || isProbed(workload, port);
 }
@@ -150,7 +164,6 @@ function movedBySetting(evidence: Evidence, { program, shownBy }: Listener): Out
 
 /** Signs that a port serves something other than metrics. A port's name proves nothing, so they raise no warning. */
 function otherPurpose(evidence: Evidence, listener: Listener): Outcome | undefined {
-  if (showsMetrics(evidence, listener)) return undefined;
   const { workload, port, target } = evidence;
   const { container } = listener.process;
   const name = container.ports?.find(({ containerPort }) => containerPort === port)?.name;

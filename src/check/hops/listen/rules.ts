@@ -19,7 +19,7 @@ export const RULES = rulesOf('listen', {
     'The metrics server listens on a loopback address, which the collector cannot reach, and no proxy in the pod forwards to it.',
   'wrong-port': 'The scrape goes to a port on which the pod serves nothing, or something other than metrics.',
   'port-in-doubt':
-    'The scrape probably goes to the wrong port: a `prometheus.io/port` annotation suggests another port, or the pod declares other ports and never mentions the scraped one. This is always a warning.',
+    "The scrape probably goes to the wrong port: a `prometheus.io/port` annotation suggests another port, the pod declares other ports and never mentions the scraped one, or the port is a database's own. This is always a warning.",
   'wrong-path':
     "The scrape asks for a path other than the server's metrics path, or a Probe asks for a path other than the prober's probe path.",
   'probe-target-missing':
