@@ -9,8 +9,14 @@ const command = useBuiltCommand();
 
 function shell(script: string, input = '') {
   const options = { cwd: command.folder, input, encoding: 'utf8', maxBuffer: 2 ** 24 } as const;
-  const { status, stdout, stderr } = spawnSync('bash', ['-o', 'pipefail', '-c', script], options);
+  const { status, stdout, stderr } = spawnSync('sh', ['-c', script], options);
   return { status, stdout, stderr };
+}
+
+/** Pipes the report on the fleet to `reader`. A plain sh has no pipefail, so the command's status goes through a file. */
+function readBy(reader: string) {
+  const check = './cdk8s-scrape check --format json; echo $? > status';
+  return shell(`{ ${check}; } | { ${reader}; }; exit "$(cat status)"`, FLEET);
 }
 
 test.each([
@@ -22,21 +28,20 @@ test.each([
 });
 
 test('a slow reader gets all of a large report', () => {
-  const { status, stdout } = shell('./cdk8s-scrape check --format json | { read -r first; sleep 0.2; cat; }', FLEET);
+  const { status, stdout } = readBy('read -r first; sleep 0.2; cat');
   expect(status).toBe(1);
   expect(JSON.parse(`{${stdout}`).scrapes).toHaveLength(500);
 });
 
 test('a reader that stops early causes no error, and leaves the status as it is', () => {
-  expect(shell('./cdk8s-scrape check --format json | head -n 1', FLEET)).toEqual({
-    status: 1,
-    stdout: '{\n',
-    stderr: '',
-  });
+  expect(readBy('head -n 1')).toEqual({ status: 1, stdout: '{\n', stderr: '' });
 });
 
 test('a pipe may be named as a path', () => {
-  expect(shell('./cdk8s-scrape check <(cat)', BROKEN)).toMatchObject({ status: 1, stderr: '' });
+  expect(shell('cat | ./cdk8s-scrape check /dev/fd/3 3<&0 </dev/null', BROKEN)).toMatchObject({
+    status: 1,
+    stderr: '',
+  });
 });
 
 test.runIf(existsSync('/dev/full'))('a report that cannot be written is no success', () => {
