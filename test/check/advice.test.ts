@@ -1,5 +1,18 @@
 import { expect, test } from 'vitest';
-import { all, args, meta, partial, plain, set, spec, without } from './support/changes';
+import {
+  all,
+  args,
+  certificate,
+  endpoint,
+  meta,
+  partial,
+  plain,
+  SERVER_NAME,
+  set,
+  spec,
+  verified,
+  without,
+} from './support/changes';
 import { check } from './support/setup';
 
 const adviceOf = (...changes) => check(plain, ...changes).findings.map(({ message, fix }) => [message, fix]);
@@ -76,4 +89,15 @@ test('a field that is absent is to be added', () => {
     s.service.spec.ports.push({ name: 'https', port: 1 }),
   );
   expect(adviceOf(unnamed)[0][1]).toBe('add spec.ports[0].name');
+});
+
+test.each([
+  ['configMap', 'ConfigMap'],
+  ['secret', 'Secret'],
+])('a CA that is not in the input is named with its kind: %s', (field, kind) => {
+  const trust = endpoint({
+    tlsConfig: { ca: { [field]: { name: 'company', key: 'ca.crt' } }, serverName: SERVER_NAME },
+  });
+  const [{ unknowns }] = check(partial, verified, certificate('serving'), trust).scrapes;
+  expect(unknowns.map(({ reason }) => reason)).toContain(`the CA is in ${kind} company, which is not in the input`);
 });

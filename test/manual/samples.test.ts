@@ -35,6 +35,7 @@ const ACCEPTED = {
     expect.stringMatching(/^ScrapeConfig\/platform\//),
   ],
   'docs/guides/security.md': [
+    'ServiceMonitor/widget-system/signed-metrics',
     expect.stringMatching(/^ServiceMonitor\/widget-system\/widget-web-\w+-metrics$/),
     'PodMonitor/widget-system/gadget-metrics',
   ],

@@ -128,8 +128,8 @@ export function contentsOf(scrape: ScrapeContext, source: ValueSource, field: 'c
   }
   const store = index.stores.holding(source, job.source.namespace);
   if (store) return { kind: 'stored', store, key: source.key };
-  const sought = field === 'credentials' ? 'the token is in Secret' : 'the CA is in';
-  return unread(`${sought} ${source.name}, which is not in the input`, SETTLE.complete);
+  const sought = field === 'credentials' ? 'the token' : 'the CA';
+  return unread(`${sought} is in ${source.store} ${source.name}, which is not in the input`, SETTLE.complete);
 }
 
 const ACCOUNT_FILES = new Map<string, 'token' | 'account' | 'serviceCa'>([
