@@ -3,7 +3,14 @@
 import { allContainers } from '../kube/containers';
 import type { Container, PodSpec } from '../kube/core-shapes';
 import { SAYS_METRICS } from '../kube/well-known';
-import { GRPC, namesHttp, protocolNamed, protocolOfImage, protocolOnPort } from '../programs/protocols';
+import {
+  GRPC,
+  namesHttp,
+  protocolNamed,
+  protocolOfImage,
+  protocolOfImageAndPort,
+  protocolOnPort,
+} from '../programs/protocols';
 import { gather } from '../util/collections';
 
 export type Probe = NonNullable<ReturnType<typeof probeIn>>;
@@ -93,7 +100,7 @@ export function otherProtocolOn(
   const byImage = withSign(`the image ${container?.image}`, protocolOfImage(container?.image));
   const byNumber = withSign('its number', protocolOnPort(port));
   // Metrics are often served on a number that some database also has, so the number alone does not outweigh the name.
-  if (SAYS_METRICS.test(name ?? '')) return byImage?.server === byNumber?.server ? byImage : undefined;
+  if (SAYS_METRICS.test(name ?? '')) return protocolOfImageAndPort(container?.image, port) && byImage;
   const appProtocol = container?.ports?.find(({ containerPort }) => containerPort === port)?.appProtocol;
   const named = protocolNamed(name);
   const byName = namesHttp(name) && named !== GRPC ? undefined : withSign(`its name ${name}`, named);
@@ -101,10 +108,10 @@ export function otherProtocolOn(
   return signs.find((one) => one?.server.exporter) ?? signs.find(Boolean);
 }
 
-/** The protocol of a database or a broker, if the image is that server's and the number is that server's default. */
+/** The protocol on which the image and the number agree, unless a probe calls the port over HTTP. */
 export function nativeProtocolOn(pod: PodSpec, port: number, image?: string): OtherProtocol['server'] | undefined {
-  const server = protocolOfImage(image);
-  return server?.ports.includes(port) && !callsTo(pod, port).some(({ scheme }) => scheme) ? server : undefined;
+  const server = protocolOfImageAndPort(image, port);
+  return server && !callsTo(pod, port).some(({ scheme }) => scheme) ? server : undefined;
 }
 
 /** A Service's port is often named after the app, or `tcp` for a load balancer, so only gRPC counts in its name. */

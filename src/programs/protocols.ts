@@ -49,6 +49,12 @@ export function protocolOnPort(port: number): Protocol | undefined {
   return PROTOCOLS.find(({ ports }) => ports.includes(port));
 }
 
+/** The protocol of a database or a broker, if the image is that server's and the number is that server's default. */
+export function protocolOfImageAndPort(image: string | undefined, port: number): Protocol | undefined {
+  const protocol = protocolOfImage(image);
+  return protocol?.ports.includes(port) ? protocol : undefined;
+}
+
 /** The protocol that a port's name, or its `appProtocol`, suggests. */
 export function protocolNamed(name?: string): Protocol | undefined {
   const given = wordsOf(name);

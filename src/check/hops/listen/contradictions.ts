@@ -133,7 +133,8 @@ function mistypedPort(evidence: Evidence, { shownBy }: Listener): Outcome | unde
 
 /** Where a database's image and its default port agree, they outweigh a statement or an annotation. */
 function portOfDatabase(evidence: Evidence, { shownBy }: Listener): Outcome | undefined {
-  for (const { process } of shownBy ? evidence.owners : []) {
+  if (!shownBy) return undefined;
+  for (const { process } of evidence.owners) {
     const { image } = process.container;
     const protocol = nativeProtocolOn(evidence.workload.spec, evidence.port, image);
     if (!protocol) continue;
